@@ -1,0 +1,1 @@
+sable_add_objects(sable_cpu runtime.c devices.c)

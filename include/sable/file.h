@@ -1,0 +1,53 @@
+/* What all of Sable's files have in common. docs/file-format.md gives the bytes. */
+#ifndef SABLE_FILE_H
+#define SABLE_FILE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sable/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum sable_file_kind {
+  SABLE_FILE_SECRET_KEY = 1,
+  SABLE_FILE_PUBLIC_KEY = 2,
+  SABLE_FILE_SERVER_KEY = 3,
+  SABLE_FILE_CIPHERTEXTS = 4,
+  SABLE_FILE_TABLE = 5,
+  SABLE_FILE_RESULT = 6,
+  SABLE_FILE_PARTIAL_RESULT = 7
+} sable_file_kind;
+
+typedef enum sable_scheme { SABLE_SCHEME_TFHE = 1 } sable_scheme;
+
+/* Random bytes drawn with a secret key, and carried by everything that is made from it. */
+typedef struct sable_fingerprint {
+  uint8_t bytes[16];
+} sable_fingerprint;
+
+typedef struct sable_file_info {
+  size_t struct_size; /* set it to sizeof(sable_file_info) */
+  uint32_t format_version;
+  sable_file_kind kind;
+  sable_scheme scheme;
+  sable_fingerprint fingerprint;
+  uint64_t file_size;
+} sable_file_info;
+
+/* Reads a file's header, and checks that the file is not cut short. Needs no key. */
+sable_status sable_file_describe(sable_file_info *info, const char *path);
+
+/* Reads a whole file and checks every checksum. Needs no key. */
+sable_status sable_file_verify(const char *path);
+
+/* Names for people, such as "server key" and "tfhe". */
+const char *sable_file_kind_name(sable_file_kind kind);
+const char *sable_scheme_name(sable_scheme scheme);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

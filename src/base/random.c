@@ -1,0 +1,21 @@
+#include "base/random.h"
+
+#include <openssl/rand.h>
+
+#include "base/status.h"
+
+enum { STRENGTH_BITS = 128 };
+
+static sable_status checked(int result) {
+  if (result != 1)
+    return SBL_FAIL(SABLE_ERROR_SYSTEM, "libcrypto could not draw random bytes");
+  return SABLE_OK;
+}
+
+sable_status sbl_random_secret(void *bytes, size_t size) {
+  return checked(RAND_priv_bytes_ex(NULL, bytes, size, STRENGTH_BITS));
+}
+
+sable_status sbl_random_public(void *bytes, size_t size) {
+  return checked(RAND_bytes_ex(NULL, bytes, size, STRENGTH_BITS));
+}
