@@ -1,0 +1,68 @@
+/* Keys of any scheme, and their files. A scheme's header, such as sable/tfhe.h, makes them.
+ *
+ * The secret key encrypts and decrypts, and stays with the owner of the data. The server key lets
+ * anyone compute on that data, and reveals nothing of it. Keys never change, and any number of
+ * threads may use one at once. A key must outlive the calls that are given it, but not their
+ * results. */
+#ifndef SABLE_KEY_H
+#define SABLE_KEY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sable/device.h"
+#include "sable/file.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { SABLE_PARAMS_NAME_SIZE = 32 };
+
+/* The name and `insecure` are worked out from the parameters' values; no file states them. */
+typedef struct sable_key_info {
+  size_t struct_size; /* set it to sizeof(sable_key_info) */
+  sable_scheme scheme;
+  sable_fingerprint fingerprint;
+  char params_name[SABLE_PARAMS_NAME_SIZE]; /* of a named set, "custom" or "insecure-custom" */
+  bool insecure;                            /* making this key took the opt-in */
+} sable_key_info;
+
+/* Describes the key that a file of any kind belongs to, from the file's header alone. */
+sable_status sable_file_describe_key(sable_key_info *info, const char *path);
+
+/* ---- Secret keys ---- */
+
+typedef struct sable_secret_key sable_secret_key;
+
+/* Another kind of file, such as a server key, is SABLE_ERROR_FORMAT. */
+sable_status sable_secret_key_load(sable_secret_key **key, const char *path);
+
+/* Only its owner can read the file. A file that is there already is replaced only with `force`. */
+sable_status sable_secret_key_save(const sable_secret_key *key, const char *path, bool force);
+
+sable_status sable_secret_key_describe(sable_key_info *info, const sable_secret_key *key);
+
+/* Wipes the key. NULL is allowed. */
+void sable_secret_key_free(sable_secret_key *key);
+
+/* ---- Server keys ---- */
+
+typedef struct sable_server_key sable_server_key;
+
+/* Another kind of file, such as a secret key, is SABLE_ERROR_FORMAT. */
+sable_status sable_server_key_load(sable_server_key **key, const char *path);
+sable_status sable_server_key_save(const sable_server_key *key, const char *path, bool force);
+sable_status sable_server_key_describe(sable_key_info *info, const sable_server_key *key);
+
+/* Puts the key on the stream's device, where it stays until it is freed. The first call that
+ * needs it there does this too; call it to choose when the time is spent. */
+sable_status sable_server_key_prepare(sable_stream *stream, const sable_server_key *key);
+
+/* Waits for the devices that hold the key. NULL is allowed. */
+void sable_server_key_free(sable_server_key *key);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

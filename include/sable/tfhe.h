@@ -1,0 +1,203 @@
+/* TFHE: small encrypted numbers, called blocks, that can be added, scaled and put through any
+ * table. sable/integer.h builds wide integers from them, and sable/torus.h has the raw steps.
+ *
+ * With b message bits, a block holds a number modulo 2^(b+1). The top bit is padding: keep it
+ * clear, and a lookup can apply any table. Values are not tracked, so that is the caller's task.
+ * Noise is tracked, and what would not decrypt reliably is refused with SABLE_ERROR_NOISE.
+ * Objects of different keys never mix: that is SABLE_ERROR_KEY. */
+#ifndef SABLE_TFHE_H
+#define SABLE_TFHE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sable/key.h"
+#include "sable/torus.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Parameters. docs/parameters.md explains them. ---- */
+
+/* Set exactly one of the two. */
+typedef struct sable_tfhe_noise {
+  /* T-uniform: uniform from -2^b to 2^b, in words of `word_bits`, with half weight on the ends. */
+  uint32_t bound_log;
+  /* Gaussian: the standard deviation, as a fraction of the torus. */
+  double deviation;
+} sable_tfhe_noise;
+
+typedef struct sable_tfhe_params {
+  size_t struct_size;          /* set it to sizeof(sable_tfhe_params) */
+  uint32_t message_bits;       /* from 1 to 8, without the padding bit */
+  uint32_t max_norm;           /* the largest 2-norm of the weights between two lookups */
+  uint32_t word_bits;          /* 32 or 64 */
+  uint32_t lwe_dimension;      /* n, of the small key */
+  uint32_t glwe_dimension;     /* k; the large key, which blocks are under, has kN bits */
+  uint32_t polynomial_size;    /* N */
+  uint32_t group_size;         /* 1 for the classic bootstrap, 2 to 4 for the multi-bit one */
+  uint32_t keyswitch_bits;     /* of the keyswitch key's words: 32, or `word_bits` */
+  sable_tfhe_noise lwe_noise;  /* of encryptions under the small key */
+  sable_tfhe_noise glwe_noise; /* of encryptions under the large key */
+  sable_decomposition bootstrap;
+  sable_decomposition keyswitch;
+  bool centred; /* the modulus switch of sable_bootstrap_options; classic bootstrap only */
+  /* Accepts a set with less than 128-bit security, or whose lookups fail more than 2^-128. */
+  bool allow_insecure;
+} sable_tfhe_params;
+
+/* The names of the named sets, in turn; NULL past the last. They are "default", and
+ * "insecure-test", which is tiny, protects nothing and comes with `allow_insecure` set. */
+const char *sable_tfhe_params_name_at(size_t index);
+
+/* Fills in a named set. Set `struct_size` first. */
+sable_status sable_tfhe_params_named(sable_tfhe_params *params, const char *name);
+
+/* What key generation checks: SABLE_ERROR_ARGUMENT for an invalid set, and SABLE_ERROR_INSECURE
+ * for a weak one without the opt-in. */
+sable_status sable_tfhe_params_check(const sable_tfhe_params *params);
+
+/* What follows from a set. Variances are the noise model's, in fractions of the torus, squared. */
+typedef struct sable_tfhe_params_info {
+  size_t struct_size; /* set it to sizeof(sable_tfhe_params_info) */
+  char name[SABLE_PARAMS_NAME_SIZE];
+  bool insecure;
+  size_t block_size;              /* bytes of a whole ciphertext */
+  size_t server_key_size;         /* bytes, as it is stored */
+  double fresh_variance;          /* of a block that the secret key has encrypted */
+  double keyswitch_variance;      /* that the keyswitch adds */
+  double modulus_switch_variance; /* that the modulus switch adds */
+  double bootstrap_variance;      /* of a lookup's result: the sum of the next three */
+  double bootstrap_key_variance;
+  double bootstrap_rounding_variance;
+  double bootstrap_fft_variance;
+  double log2_failure; /* of one lookup whose input has all the noise that `max_norm` allows */
+} sable_tfhe_params_info;
+
+/* Describes any valid set, weak or not. */
+sable_status sable_tfhe_params_describe(sable_tfhe_params_info *info,
+                                        const sable_tfhe_params *params);
+
+/* ---- Keys. They are made on the CPU, on all its cores; sable/key.h saves and frees them. ---- */
+
+/* NULL parameters are the default set. */
+sable_status sable_tfhe_secret_key_generate(sable_secret_key **key,
+                                            const sable_tfhe_params *params);
+sable_status sable_tfhe_server_key_generate(sable_server_key **key, const sable_secret_key *secret);
+
+/* A key's parameters. Set `struct_size` first. */
+sable_status sable_tfhe_secret_key_params(sable_tfhe_params *params, const sable_secret_key *key);
+sable_status sable_tfhe_server_key_params(sable_tfhe_params *params, const sable_server_key *key);
+
+/* ---- Arrays of blocks on a device ----
+ *
+ * An array never changes: each call queues its work on the stream and creates its output. An
+ * array may be empty. Another stream of the same device may use it once the stream that made it
+ * has been waited for. Freeing it counts as a use of the stream that made it, even if that stream
+ * has been freed; wait first for any other stream that has used it. */
+
+typedef struct sable_tfhe_blocks sable_tfhe_blocks;
+
+/* Values must be below 2^message_bits, or it is SABLE_ERROR_DATA. No secret reaches the device. */
+sable_status sable_tfhe_encrypt(sable_stream *stream, sable_tfhe_blocks **out,
+                                const sable_secret_key *key, const uint32_t *values, size_t count);
+
+/* Waits for the stream. `count` must be the array's. The values include the padding bit. */
+sable_status sable_tfhe_decrypt(sable_stream *stream, uint32_t *values, size_t count,
+                                const sable_secret_key *key, const sable_tfhe_blocks *in);
+
+void sable_tfhe_blocks_free(sable_tfhe_blocks *blocks); /* NULL is allowed */
+size_t sable_tfhe_blocks_count(const sable_tfhe_blocks *blocks);
+
+/* A bound on the standard deviation of the blocks' noise, where that of a lookup's result is 1
+ * and that of a fresh block is far less. A sum has the sum of its terms' bounds, which holds even
+ * if the terms are related, and a product has its largest factor times the bound. */
+double sable_tfhe_blocks_noise(const sable_tfhe_blocks *blocks);
+
+/* Block by block, modulo 2^(message_bits+1). Both operands must have the same count. */
+sable_status sable_tfhe_negate(sable_stream *stream, sable_tfhe_blocks **out,
+                               const sable_tfhe_blocks *in);
+sable_status sable_tfhe_add(sable_stream *stream, sable_tfhe_blocks **out,
+                            const sable_tfhe_blocks *left, const sable_tfhe_blocks *right);
+sable_status sable_tfhe_subtract(sable_stream *stream, sable_tfhe_blocks **out,
+                                 const sable_tfhe_blocks *left, const sable_tfhe_blocks *right);
+
+/* `count` is the array's, or 1 for the same clear value throughout. */
+sable_status sable_tfhe_add_clear(sable_stream *stream, sable_tfhe_blocks **out,
+                                  const sable_tfhe_blocks *in, const int32_t *values, size_t count);
+sable_status sable_tfhe_multiply_clear(sable_stream *stream, sable_tfhe_blocks **out,
+                                       const sable_tfhe_blocks *in, const int32_t *factors,
+                                       size_t count);
+
+/* Replaces each block's value v by entry v of a table, and its noise, which must be at most
+ * `max_norm`, by 1. This is a keyswitch and a bootstrap, in chunks under the stream's budget.
+ *
+ * `tables` holds `table_count` tables of 2^message_bits entries, read modulo 2^(message_bits+1).
+ * Block i takes table `table_indices`[i] or, if that is NULL, table i modulo `table_count`.
+ * A value with its padding bit set gives minus the entry of the value without it. */
+sable_status sable_tfhe_lookup(sable_stream *stream, sable_tfhe_blocks **out,
+                               const sable_server_key *key, const sable_tfhe_blocks *in,
+                               const int32_t *tables, size_t table_count,
+                               const uint32_t *table_indices);
+
+/* ---- Packed blocks: on the host, in a form for storage. Threads may share them. ---- */
+
+typedef struct sable_tfhe_packed sable_tfhe_packed;
+
+/* As sable_tfhe_encrypt, into a fresh seed and one word for each block, on all cores. */
+sable_status sable_tfhe_packed_encrypt(sable_tfhe_packed **packed, const sable_secret_key *key,
+                                       const uint32_t *values, size_t count);
+
+/* As sable_tfhe_decrypt, for blocks `first` to `first` + `count` - 1. Needs no device. */
+sable_status sable_tfhe_packed_decrypt(uint32_t *values, size_t count, const sable_secret_key *key,
+                                       const sable_tfhe_packed *packed, size_t first);
+
+/* Packs an array as whole ciphertexts. Waits for the stream. */
+sable_status sable_tfhe_pack(sable_stream *stream, sable_tfhe_packed **packed,
+                             const sable_tfhe_blocks *in);
+
+/* Puts blocks `first` to `first` + `count` - 1 on the stream's device. */
+sable_status sable_tfhe_unpack(sable_stream *stream, sable_tfhe_blocks **out,
+                               const sable_server_key *key, const sable_tfhe_packed *packed,
+                               size_t first, size_t count);
+
+void sable_tfhe_packed_free(sable_tfhe_packed *packed); /* NULL is allowed */
+size_t sable_tfhe_packed_count(const sable_tfhe_packed *packed);
+
+/* The bytes, which last as long as `packed`. They name their key, and have no checksum. */
+const void *sable_tfhe_packed_bytes(const sable_tfhe_packed *packed);
+size_t sable_tfhe_packed_size(const sable_tfhe_packed *packed);
+
+/* Checks and copies such bytes. Anything else is SABLE_ERROR_FORMAT. */
+sable_status sable_tfhe_packed_parse(sable_tfhe_packed **packed, const void *bytes, size_t size);
+
+/* A file of kind SABLE_FILE_CIPHERTEXTS. Saving replaces any file but a key. */
+sable_status sable_tfhe_packed_save(const sable_tfhe_packed *packed, const char *path);
+sable_status sable_tfhe_packed_load(sable_tfhe_packed **packed, const char *path);
+
+/* ---- The way down to sable/torus.h, for experts. All of it stays its object's property. ---- */
+
+/* An array's ciphertexts, for reading: dimension kN, with value v as v / 2^(message_bits+1). */
+sable_buffer sable_tfhe_blocks_buffer(const sable_tfhe_blocks *blocks);
+
+/* The two halves of a lookup, on the stream's device. Prepares the key there if need be. */
+sable_status sable_tfhe_server_key_raw(sable_stream *stream, const sable_keyswitch_key **keyswitch,
+                                       const sable_bootstrap_key **bootstrap,
+                                       const sable_server_key *key);
+
+/* The kN bits of the large key and the n bits of the small key, one in each byte. */
+sable_status sable_tfhe_secret_key_raw(const uint8_t **large_bits, const uint8_t **small_bits,
+                                       const sable_secret_key *key);
+
+/* Writes tables as sable_tfhe_lookup takes them into `polynomials`, as sable_bootstrap takes
+ * them. `size` is in bytes, and must be that of `table_count` times N words. */
+sable_status sable_tfhe_tables_encode(void *polynomials, size_t size,
+                                      const sable_tfhe_params *params, const int32_t *tables,
+                                      size_t table_count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

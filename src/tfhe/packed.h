@@ -1,0 +1,46 @@
+/* Packed blocks, to and from raw device memory. */
+#ifndef SBL_TFHE_PACKED_H
+#define SBL_TFHE_PACKED_H
+
+#include "tfhe/set.h"
+
+typedef enum sbl_tfhe_form {
+  SBL_TFHE_FORM_WHOLE = 1, /* whole ciphertexts */
+  SBL_TFHE_FORM_SEEDED = 2 /* a seed, and the bodies; block i has mask number i */
+} sbl_tfhe_form;
+
+struct sable_tfhe_packed {
+  sbl_owner owner;
+  sbl_tfhe_set set;
+  sbl_tfhe_form form;
+  size_t count;
+  double noise;   /* as sable_tfhe_blocks_noise gives it, which is not squared */
+  uint8_t *bytes; /* a header with the fields above, and then the payload */
+  size_t size;
+  uint8_t *payload; /* within `bytes`, and aligned to its words */
+};
+
+/* Packed blocks whose payload the caller fills. */
+sable_status sbl_tfhe_packed_create(sable_tfhe_packed **packed, const sbl_owner *owner,
+                                    const sbl_tfhe_set *set, sbl_tfhe_form form, size_t count,
+                                    double noise);
+
+/* The most bytes that `count` packed blocks take in any form; a limit for loaders. */
+size_t sbl_tfhe_packed_size_limit(const sbl_tfhe_set *set, size_t count);
+
+/* Refuses blocks of another owner, and a range that is not within them. */
+sable_status sbl_tfhe_packed_check(const sable_tfhe_packed *packed, const sbl_owner *owner,
+                                   size_t first, size_t count);
+
+/* Writes a range as whole ciphertexts to the start of `out`. Checks the key and the range.
+ * The blocks arrive with the noise `packed->noise`. */
+sable_status sbl_tfhe_unpack_into(sable_stream *stream, sable_buffer out,
+                                  const sable_server_key *key, const sable_tfhe_packed *packed,
+                                  size_t first, size_t count);
+
+/* Packs the first `count` ciphertexts of `in`, which have this noise. Waits for the stream. */
+sable_status sbl_tfhe_pack_from(sable_stream *stream, sable_tfhe_packed **packed,
+                                const sable_server_key *key, sable_buffer in, size_t count,
+                                double noise);
+
+#endif
