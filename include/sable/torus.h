@@ -25,8 +25,8 @@ extern "C" {
 /* ---- Levelled operations. `out` may be the same buffer as an input ciphertext. ---- */
 
 typedef struct sable_lwe_shape {
-  uint32_t word_bits;
-  uint32_t dimension;
+  uint32_t word_bits; /* 32 or 64 */
+  uint32_t dimension; /* from 1 to 2^20 */
 } sable_lwe_shape;
 
 sable_status sable_lwe_negate(sable_stream *stream, sable_buffer out, sable_buffer in,
@@ -74,13 +74,16 @@ sable_status sable_fft_inverse(sable_stream *stream, sable_buffer out, sable_buf
  *
  * It is made from host memory. With a NULL `seed`, `words` holds whole ciphertexts. With a seed it
  * holds their bodies only, and ciphertext number i has mask number i. `size` is in bytes, and
- * must be exact. */
+ * must be exact. A key that is too large for the device is SABLE_ERROR_MEMORY. */
 
 /* A word is rounded half up to its top base_log * level_count bits, which are read as signed
  * (exactly one half is negative only if rounding up reached it) and cut into digits from the low
  * end. With B = 2^base_log, a digit above B/2 carries, and one equal to B/2 carries if the next
  * digit's top bit is set. Level l, from 1, has weight B^-l of the torus. Keys store level
- * `level_count`, the least significant, first. */
+ * `level_count`, the least significant, first.
+ *
+ * base_log * level_count is less than the bits of the key's words. In a bootstrap, base_log is
+ * at most 30. */
 typedef struct sable_decomposition {
   uint32_t base_log;
   uint32_t level_count;
@@ -90,7 +93,7 @@ typedef struct sable_decomposition {
 
 /* The key is [input key bit][level] LWE ciphertexts of shape `output`, each encrypting its bit
  * times its level's weight. A 64-bit input may have a 32-bit output: its body is rounded half up.
- */
+ * An output's words are never wider than the input's. */
 typedef struct sable_keyswitch_shape {
   size_t struct_size; /* set it to sizeof(sable_keyswitch_shape) */
   sable_lwe_shape input;
@@ -119,7 +122,7 @@ sable_status sable_keyswitch(sable_stream *stream, sable_buffer out, sable_buffe
  * encrypts whether the group spells j, its first bit highest. */
 typedef struct sable_bootstrap_shape {
   size_t struct_size;       /* set it to sizeof(sable_bootstrap_shape) */
-  uint32_t input_dimension; /* n, a multiple of the group size */
+  uint32_t input_dimension; /* n, a multiple of the group size, at most 2^20 */
   uint32_t word_bits;       /* of the key, the tables and the output */
   uint32_t glwe_dimension;  /* k, from 1 to 4 */
   uint32_t polynomial_size; /* N, a power of two from 256 to 65536 */

@@ -1,0 +1,114 @@
+#include "base/memory.h"
+#include "base/size.h"
+#include "base/status.h"
+#include "torus/key_upload.h"
+#include "torus/operands.h"
+#include "torus/torus.h"
+
+static const char key_name[] = "bootstrap key";
+
+static sable_status convert(sable_stream *stream, const void *key, const void *piece,
+                            size_t first_step, size_t step_count) {
+  return stream->device->torus->bootstrap_key_convert(stream, key, piece, first_step, step_count);
+}
+
+static sable_status fill_key(sable_stream *stream, sable_bootstrap_key *key, const sable_seed *seed,
+                             const void *words, size_t size) {
+  const sable_bootstrap_shape *shape = &key->shape;
+  SBL_TRY(sbl_bootstrap_shape_check(shape));
+  const size_t step_count = sbl_bootstrap_step_count(shape);
+  const sbl_raw_key raw = {
+      .name = key_name,
+      .seed = seed,
+      .words = words,
+      .size = size,
+      .unit_count = step_count,
+      .unit_multiple = 1,
+      .ciphertexts_per_unit = sbl_bootstrap_ciphertext_count(shape) / step_count,
+      .word_bits = shape->word_bits,
+      .mask_words = shape->glwe_dimension * shape->polynomial_size,
+      .body_words = shape->polynomial_size,
+  };
+  const size_t device_size = stream->device->torus->bootstrap_key_size(stream->device, shape);
+  return sbl_key_upload(stream, &key->words, device_size, &raw, convert, key);
+}
+
+sable_status sable_bootstrap_key_create(sable_stream *stream, sable_bootstrap_key **key,
+                                        const sable_bootstrap_shape *shape, const sable_seed *seed,
+                                        const void *words, size_t size) {
+  SBL_REQUIRE(key);
+  *key = NULL;
+  SBL_REQUIRE(stream);
+  SBL_REQUIRE(shape);
+  SBL_REQUIRE(words);
+  sable_bootstrap_key *made = sbl_alloc(1, sizeof *made);
+  if (!made)
+    return SABLE_ERROR_MEMORY;
+  sable_status status = sbl_struct_read(&made->shape, sizeof made->shape, shape);
+  if (status == SABLE_OK)
+    status = fill_key(stream, made, seed, words, size);
+  if (status == SABLE_OK)
+    *key = made;
+  else
+    sable_bootstrap_key_free(made);
+  return status;
+}
+
+void sable_bootstrap_key_free(sable_bootstrap_key *key) {
+  if (!key)
+    return;
+  sable_buffer_free(NULL, &key->words);
+  sbl_free(key);
+}
+
+static sable_status read_options(sable_bootstrap_options *options,
+                                 const sable_bootstrap_options *given,
+                                 const sable_bootstrap_shape *shape) {
+  SBL_TRY(sbl_struct_read(options, sizeof *options, given));
+  if (options->input_bits == 0)
+    options->input_bits = shape->word_bits;
+  if (options->centred && shape->group_size != 1)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                    "the centred modulus switch needs a group size of 1, and this key's is %u",
+                    shape->group_size);
+  return sbl_word_bits_check(options->input_bits, "input_bits");
+}
+
+sable_status sable_bootstrap(sable_stream *stream, sable_buffer out, sable_buffer in,
+                             const sable_bootstrap_key *key, sable_buffer tables,
+                             size_t table_count, sable_buffer table_indices,
+                             const sable_bootstrap_options *options, size_t count) {
+  SBL_REQUIRE(stream);
+  SBL_REQUIRE(key);
+  SBL_TRY(sbl_key_check_device(stream, key->words, key_name));
+  const sable_bootstrap_shape *shape = &key->shape;
+  sable_bootstrap_options chosen;
+  SBL_TRY(read_options(&chosen, options, shape));
+  if (count == 0)
+    return SABLE_OK;
+  if (table_count == 0 || table_count > UINT32_MAX)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "table_count is %zu; it must be from 1 to 2^32 - 1",
+                    table_count);
+
+  const sable_lwe_shape input = {chosen.input_bits, shape->input_dimension};
+  const sable_lwe_shape output = {shape->word_bits, shape->glwe_dimension * shape->polynomial_size};
+  const bool indexed = table_indices.size != 0;
+  const sbl_operand inputs[] = {
+      sbl_lwe_operand("in", in, input, count),
+      sbl_word_operand("tables", tables, shape->word_bits, table_count * shape->polynomial_size),
+      sbl_word_operand("table_indices", table_indices, 32, count)};
+  SBL_TRY(sbl_operands_check(stream, sbl_lwe_operand("out", out, output, count), inputs,
+                             SBL_COUNT_OF(inputs) - !indexed));
+
+  const sbl_bootstrap_job job = {.out = out.address,
+                                 .in = in.address,
+                                 .key = key,
+                                 .tables = tables.address,
+                                 .table_indices = indexed ? table_indices.address : NULL,
+                                 .table_count = table_count,
+                                 .count = count,
+                                 .input_bits = chosen.input_bits,
+                                 .sample_count = 1,
+                                 .centred = chosen.centred};
+  return stream->device->torus->bootstrap(stream, &job);
+}

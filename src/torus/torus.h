@@ -1,0 +1,36 @@
+/* What the layers above need of the raw TFHE steps beyond sable/torus.h. */
+#ifndef SBL_TORUS_TORUS_H
+#define SBL_TORUS_TORUS_H
+
+#include "device/torus_kernels.h"
+#include "sable/torus.h"
+
+/* ---- Shapes. The checks ignore `struct_size`; `what` begins the message. ---- */
+
+sable_status sbl_word_bits_check(uint32_t word_bits, const char *what);
+sable_status sbl_polynomial_size_check(uint32_t polynomial_size);
+sable_status sbl_lwe_shape_check(sable_lwe_shape shape, const char *what);
+sable_status sbl_keyswitch_shape_check(const sable_keyswitch_shape *shape);
+sable_status sbl_bootstrap_shape_check(const sable_bootstrap_shape *shape);
+
+/* ---- Sizes in bytes, for shapes that have been checked. An overflow gives SIZE_MAX. ---- */
+
+size_t sbl_lwe_size(sable_lwe_shape shape, size_t count);
+
+/* Of a key as its creation takes it: bodies only if `seeded`, and otherwise whole ciphertexts. */
+size_t sbl_keyswitch_raw_size(const sable_keyswitch_shape *shape, bool seeded);
+size_t sbl_bootstrap_raw_size(const sable_bootstrap_shape *shape, bool seeded);
+
+/* The number of LWE or GLWE ciphertexts in a key, which is the number of masks that it takes. */
+size_t sbl_keyswitch_ciphertext_count(const sable_keyswitch_shape *shape);
+size_t sbl_bootstrap_ciphertext_count(const sable_bootstrap_shape *shape);
+
+/* ---- Steps ---- */
+
+/* Queues an sbl_combine_job whose two lists are in ordinary host memory, which may be reused on
+ * return. The addresses in them are not checked. */
+sable_status sbl_lwe_combine(sable_stream *stream, const sbl_combination *combinations,
+                             size_t combination_count, const sbl_term *terms, size_t term_count,
+                             sable_lwe_shape shape, size_t lane_count);
+
+#endif
