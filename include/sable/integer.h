@@ -1,0 +1,133 @@
+/* Arrays of encrypted integers and booleans, under the keys of sable/tfhe.h.
+ *
+ * An array lives on a device and never changes: each call queues its work on the stream and
+ * creates its output. Operands must be on the stream's device and of one length, which may be 0,
+ * or it is SABLE_ERROR_ARGUMENT; and of the call's key, or it is SABLE_ERROR_KEY. An operand may be
+ * given twice. Noise is the library's concern: any result can be an operand, without limit.
+ *
+ * Another stream of the same device may use an array once the stream that made it has been waited
+ * for. Freeing it counts as a use of the stream that made it, even if that stream has been freed;
+ * wait first for any other stream that has used it.
+ *
+ * A clear value is `value_size` bytes, little-endian, and signed if the array's type is. So an
+ * array of uint8_t, int64_t or __int128 is passed as it is, and 256 bits take 32 bytes. */
+#ifndef SABLE_INTEGER_H
+#define SABLE_INTEGER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sable/tfhe.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { SABLE_INTEGER_MAX_BITS = 512 };
+
+/* A boolean is an unsigned integer of one bit. */
+typedef enum sable_signedness { SABLE_UNSIGNED = 0, SABLE_SIGNED = 1 } sable_signedness;
+
+typedef struct sable_integers sable_integers;
+
+/* ---- In and out ---- */
+
+/* A value outside the type of `bits` bits is SABLE_ERROR_DATA. No secret reaches the device. */
+sable_status sable_integers_encrypt(sable_stream *stream, sable_integers **out,
+                                    const sable_secret_key *key, sable_signedness signedness,
+                                    uint32_t bits, const void *values, size_t value_size,
+                                    size_t count);
+
+/* Waits for the stream. `count` must be the array's. The type may be wider than `value_size`, but
+ * a value that is wider is SABLE_ERROR_DATA. */
+sable_status sable_integers_decrypt(sable_stream *stream, void *values, size_t value_size,
+                                    size_t count, const sable_secret_key *key,
+                                    const sable_integers *in);
+
+typedef struct sable_integers_info {
+  size_t struct_size; /* set it to sizeof(sable_integers_info) */
+  size_t count;
+  sable_signedness signedness;
+  uint32_t bits;
+  sable_fingerprint fingerprint; /* of its key */
+  sable_device *device;
+} sable_integers_info;
+
+sable_status sable_integers_describe(sable_integers_info *info, const sable_integers *integers);
+
+/* A file of kind SABLE_FILE_INTEGERS. Saving waits for the stream, and replaces any file but a
+ * key. Neither call needs a key. */
+sable_status sable_integers_save(sable_stream *stream, const sable_integers *in, const char *path);
+sable_status sable_integers_load(sable_stream *stream, sable_integers **out, const char *path);
+
+void sable_integers_free(sable_integers *integers); /* NULL is allowed */
+
+/* ---- Element by element ----
+ *
+ * Operands may differ in type. Their common type is the narrowest that holds the values of both:
+ * u16 for u8 and u16, and i9 for u8 and i8. */
+
+/* The result has the common type, and wraps. Cast an operand to a wider type to avoid that. */
+sable_status sable_integers_add(sable_stream *stream, sable_integers **out,
+                                const sable_server_key *key, const sable_integers *left,
+                                const sable_integers *right);
+sable_status sable_integers_subtract(sable_stream *stream, sable_integers **out,
+                                     const sable_server_key *key, const sable_integers *left,
+                                     const sable_integers *right);
+
+/* Keeps a value that the new type holds, and wraps any other. */
+sable_status sable_integers_cast(sable_stream *stream, sable_integers **out,
+                                 const sable_server_key *key, sable_signedness signedness,
+                                 uint32_t bits, const sable_integers *in);
+
+typedef enum sable_comparison {
+  SABLE_EQUAL = 0,
+  SABLE_NOT_EQUAL = 1,
+  SABLE_LESS = 2,
+  SABLE_LESS_OR_EQUAL = 3,
+  SABLE_GREATER = 4,
+  SABLE_GREATER_OR_EQUAL = 5
+} sable_comparison;
+
+/* Gives booleans. The true values are compared, so -1 is less than any unsigned integer. */
+sable_status sable_integers_compare(sable_stream *stream, sable_integers **out,
+                                    const sable_server_key *key, const sable_integers *left,
+                                    sable_comparison comparison, const sable_integers *right);
+
+/* The same against one clear value, which may lie outside the array's type. */
+sable_status sable_integers_compare_clear(sable_stream *stream, sable_integers **out,
+                                          const sable_server_key *key, const sable_integers *left,
+                                          sable_comparison comparison, int64_t right);
+sable_status sable_integers_compare_wide(sable_stream *stream, sable_integers **out,
+                                         const sable_server_key *key, const sable_integers *left,
+                                         sable_comparison comparison, const void *right,
+                                         size_t value_size);
+
+/* On booleans. */
+sable_status sable_integers_and(sable_stream *stream, sable_integers **out,
+                                const sable_server_key *key, const sable_integers *left,
+                                const sable_integers *right);
+sable_status sable_integers_or(sable_stream *stream, sable_integers **out,
+                               const sable_server_key *key, const sable_integers *left,
+                               const sable_integers *right);
+sable_status sable_integers_not(sable_stream *stream, sable_integers **out,
+                                const sable_server_key *key, const sable_integers *in);
+
+/* `condition` holds booleans, and the result has the others' common type. A NULL `if_false`
+ * stands for zeros, and halves the cost. */
+sable_status sable_integers_select(sable_stream *stream, sable_integers **out,
+                                   const sable_server_key *key, const sable_integers *condition,
+                                   const sable_integers *if_true, const sable_integers *if_false);
+
+/* ---- Across the array ---- */
+
+/* Gives an array of one element, which never wraps: its type has log2(count) more bits, rounded
+ * up. The sum of booleans counts those that are true. */
+sable_status sable_integers_sum(sable_stream *stream, sable_integers **out,
+                                const sable_server_key *key, const sable_integers *in);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,105 @@
+/* Building circuits: graphs of table lookups on linear combinations. docs/circuits.md explains.
+ *
+ * The first failure sticks in the builder. From then on every call gives the value 0 and
+ * sbl_circuit_compile reports the failure, so circuits read as plain expressions. */
+#ifndef SBL_CIRCUIT_CIRCUIT_H
+#define SBL_CIRCUIT_CIRCUIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sable/status.h"
+
+enum {
+  SBL_MESSAGE_BITS = 4, /* under one padding bit */
+  SBL_MESSAGE_COUNT = 1 << SBL_MESSAGE_BITS,
+  SBL_NOISE_BUDGET = 25 /* the squared 2-norm of the weights that a lookup's input may have */
+};
+
+typedef struct sbl_circuit sbl_circuit;
+
+/* A linear combination of a circuit's inputs and lookup results. All zeros is the constant 0. */
+typedef struct sbl_value {
+  uint32_t index;
+} sbl_value;
+
+/* Both ends are included. */
+typedef struct sbl_range {
+  int min;
+  int max;
+} sbl_range;
+
+sable_status sbl_circuit_create(sbl_circuit **circuit);
+void sbl_circuit_free(sbl_circuit *circuit); /* NULL is allowed */
+
+/* Makes a failure stick, unless one has already. Call it as sbl_circuit_fail(c, SBL_FAIL(...)). */
+void sbl_circuit_fail(sbl_circuit *circuit, sable_status status);
+bool sbl_circuit_failed(const sbl_circuit *circuit);
+
+/* ---- Inputs and outputs are blocks, numbered in the order of these calls. ---- */
+
+/* A block that holds 0 to `max`, with at most the noise of a lookup's result. The noises of
+ * inputs count as independent, so declare a ciphertext once, however often it is used. */
+sbl_value sbl_input(sbl_circuit *circuit, int max);
+
+/* The value must lie in the message space. It leaves with the noise that an input may have. */
+void sbl_output(sbl_circuit *circuit, sbl_value value);
+
+/* ---- Linear steps, which cost no bootstrap ---- */
+
+sbl_value sbl_constant(sbl_circuit *circuit, int constant);
+sbl_value sbl_add_scaled(sbl_circuit *circuit, sbl_value base, int weight, sbl_value scaled);
+sbl_value sbl_add(sbl_circuit *circuit, sbl_value left, sbl_value right);
+sbl_value sbl_subtract(sbl_circuit *circuit, sbl_value left, sbl_value right);
+sbl_value sbl_scale(sbl_circuit *circuit, int weight, sbl_value value);
+sbl_value sbl_offset(sbl_circuit *circuit, sbl_value value, int constant);
+
+/* Narrows a range by what the caller knows and intervals cannot show. The simulator checks it. */
+sbl_value sbl_assume(sbl_circuit *circuit, sbl_value value, sbl_range range);
+
+sbl_range sbl_range_of(const sbl_circuit *circuit, sbl_value value);
+
+/* The sum of the squares of the value's weights. 0 for a constant. */
+int sbl_noise_of(const sbl_circuit *circuit, sbl_value value);
+
+/* ---- Lookups ---- */
+
+typedef int sbl_function(int value, const void *context);
+
+/* Whether any function of the value can be looked up: it takes at most SBL_MESSAGE_COUNT values,
+ * which may be negative, and is within the noise budget. */
+bool sbl_fits(const sbl_circuit *circuit, sbl_value value);
+
+/* The function of the value, with a noise of at most 1. It is called now, over the value's range.
+ * This costs one bootstrap, unless the result is constant, linear, unused or already there.
+ *
+ * The range may spill into the padding bit, up to twice the message space, if f(x) + f(x + 16) is
+ * the same for all x. So it is for a step with at most 16 values on either side. */
+sbl_value sbl_lookup(sbl_circuit *circuit, sbl_value value, sbl_function *function,
+                     const void *context);
+
+/* The same value with a noise of at most 1. */
+sbl_value sbl_refresh(sbl_circuit *circuit, sbl_value value);
+
+/* ---- Programs: circuits that have been scheduled. They never change. ---- */
+
+typedef struct sbl_program sbl_program;
+
+/* For one lane. */
+typedef struct sbl_cost {
+  size_t bootstraps;
+  size_t depth;  /* levels, each of which is one batch */
+  size_t slots;  /* results that must be kept at once */
+  size_t widest; /* bootstraps in the largest level */
+} sbl_cost;
+
+/* Reports the failure that has stuck, if any. The program does not need the circuit. */
+sable_status sbl_circuit_compile(sbl_program **program, const sbl_circuit *circuit);
+void sbl_program_free(sbl_program *program); /* NULL is allowed */
+
+sbl_cost sbl_program_cost(const sbl_program *program);
+size_t sbl_program_input_count(const sbl_program *program);
+size_t sbl_program_output_count(const sbl_program *program);
+
+#endif

@@ -1,0 +1,57 @@
+/* Integers and booleans as circuits, in the forms with the fewest bootstraps. Operands may differ
+ * in width and sign, and may be constants: what is known in the clear costs nothing. */
+#ifndef SBL_INTEGER_CIRCUITS_H
+#define SBL_INTEGER_CIRCUITS_H
+
+#include "integer/type.h"
+#include "sable/integer.h"
+
+/* Digits lie within sbl_digit_range, and have a noise of at most 1. */
+typedef struct sbl_integer {
+  sbl_type type;
+  sbl_value digits[SBL_MAX_DIGITS];
+} sbl_integer;
+
+/* These take one input or output of the circuit for each digit. */
+sbl_integer sbl_integer_input(sbl_circuit *circuit, sbl_type type);
+void sbl_integer_output(sbl_circuit *circuit, const sbl_integer *integer);
+
+/* Its type is sbl_clear_type's. */
+sbl_integer sbl_integer_constant(sbl_circuit *circuit, sbl_clear value);
+
+/* ---- Booleans are values of 0 or 1, with a noise of at most 1. ---- */
+
+sbl_integer sbl_integer_of_boolean(sbl_value boolean);
+
+sbl_value sbl_not(sbl_circuit *circuit, sbl_value boolean);
+
+/* AND and OR of any number of booleans; one bootstrap for up to 16. */
+sbl_value sbl_all(sbl_circuit *circuit, const sbl_value *booleans, size_t count);
+sbl_value sbl_any(sbl_circuit *circuit, const sbl_value *booleans, size_t count);
+
+/* Compares the true values, whatever the types. */
+sbl_value sbl_compare(sbl_circuit *circuit, const sbl_integer *left, sable_comparison comparison,
+                      const sbl_integer *right);
+
+/* The result has the operands' common type. */
+sbl_integer sbl_select(sbl_circuit *circuit, sbl_value condition, const sbl_integer *if_true,
+                       const sbl_integer *if_false);
+sbl_integer sbl_select_or_zero(sbl_circuit *circuit, sbl_value condition,
+                               const sbl_integer *if_true);
+
+/* ---- Arithmetic. The exact result is wrapped to `type`: a wide enough one never wraps. ---- */
+
+sbl_integer sbl_integer_cast(sbl_circuit *circuit, sbl_type type, const sbl_integer *integer);
+sbl_integer sbl_integer_add(sbl_circuit *circuit, sbl_type type, const sbl_integer *left,
+                            const sbl_integer *right);
+sbl_integer sbl_integer_subtract(sbl_circuit *circuit, sbl_type type, const sbl_integer *left,
+                                 const sbl_integer *right);
+sbl_integer sbl_integer_sum(sbl_circuit *circuit, sbl_type type, const sbl_integer *operands,
+                            size_t count);
+sbl_integer sbl_integer_multiply_clear(sbl_circuit *circuit, sbl_type type,
+                                       const sbl_integer *integer, sbl_clear factor);
+
+/* A type that holds every such product. */
+sbl_type sbl_product_type(sbl_type type, sbl_clear factor);
+
+#endif
