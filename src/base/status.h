@@ -14,7 +14,7 @@ extern "C" {
 void sbl_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Sets the message and gives the status. A macro, so that analysers see that it is a failure. */
-#define SBL_FAIL(status, ...) (sbl_set_error(__VA_ARGS__), (status))
+#define SBL_FAIL(status, ...) (sbl_set_error(__VA_ARGS__), (sable_status)(status))
 
 /* Returns from the calling function if the call fails. */
 #define SBL_TRY(call)                                                                              \
