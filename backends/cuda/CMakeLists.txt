@@ -24,7 +24,7 @@ message(STATUS "Sable: the CUDA back end is built for sm_${CMAKE_CUDA_ARCHITECTU
 
 enable_language(CUDA)
 find_package(CUDAToolkit 12.0 REQUIRED)
-set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 20)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu)
 sable_add_objects(sable_cuda ${sources})

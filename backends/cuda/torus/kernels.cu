@@ -1,0 +1,19 @@
+#include "cuda/torus/kernels.cuh"
+
+namespace sbl::cuda {
+
+const sbl_torus_kernels torus_kernels = {
+    .expand = expand,
+    .affine = affine,
+    .combine = combine,
+    .fft = fft,
+    .keyswitch_key_size = keyswitch_key_size,
+    .keyswitch_key_convert = keyswitch_key_convert,
+    .keyswitch = keyswitch,
+    .bootstrap_key_size = bootstrap_key_size,
+    .bootstrap_key_convert = bootstrap_key_convert,
+    .bootstrap = bootstrap,
+    .bootstrap_width = bootstrap_width,
+};
+
+} // namespace sbl::cuda

@@ -1,0 +1,31 @@
+// The entries of the CUDA table of TFHE kernels. device/torus_kernels.h says what they do.
+#ifndef SBL_CUDA_TORUS_KERNELS_CUH
+#define SBL_CUDA_TORUS_KERNELS_CUH
+
+#include "cuda/runtime.cuh"
+#include "device/torus_kernels.h"
+
+namespace sbl::cuda {
+
+extern const sbl_torus_kernels torus_kernels;
+
+sable_status expand(sable_stream *stream, const sbl_expand_job *job);
+sable_status affine(sable_stream *stream, const sbl_affine_job *job);
+sable_status combine(sable_stream *stream, const sbl_combine_job *job);
+sable_status fft(sable_stream *stream, const sbl_fft_job *job);
+
+size_t keyswitch_key_size(const sable_device *device, const sable_keyswitch_shape *shape);
+sable_status keyswitch_key_convert(sable_stream *stream, const sable_keyswitch_key *key,
+                                   const void *raw, size_t first_bit, size_t bit_count);
+sable_status keyswitch(sable_stream *stream, void *out, const void *in,
+                       const sable_keyswitch_key *key, size_t count);
+
+size_t bootstrap_key_size(const sable_device *device, const sable_bootstrap_shape *shape);
+sable_status bootstrap_key_convert(sable_stream *stream, const sable_bootstrap_key *key,
+                                   const void *raw, size_t first_step, size_t step_count);
+sable_status bootstrap(sable_stream *stream, const sbl_bootstrap_job *job);
+size_t bootstrap_width(const sable_stream *stream, const sable_bootstrap_shape *shape);
+
+} // namespace sbl::cuda
+
+#endif
