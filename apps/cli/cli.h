@@ -1,0 +1,120 @@
+/* What the verbs of the command share. Each verb has a file, and a line in main.c's table. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sable/sable.h"
+
+/* Exit statuses. Functions here that return an int give one, and have printed any message. */
+enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_USAGE = 2 };
+
+#define CLI_TRY(call)                                                                              \
+  do {                                                                                             \
+    const int cli_tried = (call);                                                                  \
+    if (cli_tried != CLI_DONE)                                                                     \
+      return cli_tried;                                                                            \
+  } while (0)
+
+/* ---- Verbs and their arguments (arguments.c) ---- */
+
+enum { CLI_MAX_OPTIONS = 16 };
+
+typedef struct cli_option {
+  const char *name;       /* "key" for --key */
+  const char *value_name; /* "FILE"; NULL if the option takes no value */
+  const char *help;
+  char letter; /* of a short form, or 0 */
+  bool required;
+  bool repeats;
+} cli_option;
+
+#define CLI_DEVICE_OPTION                                                                          \
+  { "device", "NAME", "auto (the default), cpu, cuda or cuda:N", 0, false, false }
+
+typedef struct cli_list {
+  const char **items;
+  size_t count;
+} cli_list;
+
+typedef struct cli_arguments cli_arguments;
+
+typedef struct cli_verb {
+  const char *name;
+  const char *summary;                 /* one line, for the list of verbs */
+  const char *usage;                   /* what follows "sable NAME" */
+  const char *details;                 /* more lines for --help, or NULL */
+  cli_option options[CLI_MAX_OPTIONS]; /* --help is added */
+  size_t min_operands;
+  size_t max_operands;
+  int (*run)(const cli_arguments *arguments);
+} cli_verb;
+
+struct cli_arguments {
+  const cli_verb *verb;
+  cli_list values[CLI_MAX_OPTIONS]; /* of each of the verb's options */
+  cli_list operands;
+};
+
+/* Parses the arguments, of which the first is the verb's name, and runs the verb or its help. */
+int cli_run_verb(const cli_verb *verb, int argc, char **argv);
+
+/* What was given for one of the verb's options. A value is NULL if the option is absent. */
+cli_list cli_values(const cli_arguments *arguments, const char *name);
+const char *cli_value(const cli_arguments *arguments, const char *name);
+bool cli_flag(const cli_arguments *arguments, const char *name);
+
+extern const cli_verb cli_devices;
+
+/* ---- Messages, each one line on stderr (report.c) ---- */
+
+void cli_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A message that points to the verb's --help. */
+void cli_note_usage(const cli_verb *verb, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Macros, so that analysers see that these are failures. */
+#define CLI_FAIL(...) (cli_note(__VA_ARGS__), CLI_FAILED)
+#define CLI_MISUSE(verb, ...) (cli_note_usage(verb, __VA_ARGS__), CLI_USAGE)
+
+/* CLI_DONE, or CLI_FAILED with the library's message. */
+static inline int cli_check(sable_status status) {
+  return status == SABLE_OK ? CLI_DONE : CLI_FAIL("%s", sable_last_error());
+}
+
+/* A line that shows how far long work is and the time left, if stderr is a terminal. Any message,
+ * and the end of the program, erase it. */
+void cli_progress_start(const char *activity, const char *unit);
+void cli_progress_end(void);
+
+/* A progress callback, whose context is unused. It is false once a held signal has come. */
+bool cli_progress(void *context, uint64_t done, uint64_t total);
+
+/* Seconds since some fixed moment. */
+double cli_now(void);
+
+/* ---- Devices (devices.c) ---- */
+
+/* Opens a stream on the device that --device names. */
+int cli_open_stream(sable_stream **stream, const cli_arguments *arguments);
+
+/* Says on stderr which device does the work. Call it once the inputs have been accepted, so that
+ * a refusal is the only message. */
+void cli_report_device(const sable_stream *stream);
+
+/* ---- Output files (output.c) ---- */
+
+/* Refuses, before any long work, a path that cannot be written or is a key or one of the inputs. */
+int cli_check_output(const char *path, const char *const *inputs, size_t input_count);
+
+/* From now on Ctrl-C and its like are only noted, so that a half-written file can be removed. */
+void cli_hold_signals(void);
+bool cli_interrupted(void);
+
+/* Ends the program by the held signal, if one came. */
+void cli_deliver_signal(void);
+
+#endif

@@ -1,0 +1,46 @@
+/* sable devices, and the choice of a device for the other verbs. */
+#include <stdio.h>
+
+#include "cli.h"
+
+int cli_open_stream(sable_stream **stream, const cli_arguments *arguments) {
+  const char *name = cli_value(arguments, "device");
+  const sable_status status = sable_stream_open(stream, name ? name : "auto");
+  if (status == SABLE_ERROR_ARGUMENT)
+    return CLI_MISUSE(arguments->verb, "%s", sable_last_error());
+  return cli_check(status);
+}
+
+void cli_report_device(const sable_stream *stream) {
+  const sable_device *device = sable_stream_device(stream);
+  cli_note("using %s (%s)", sable_device_name(device), sable_device_model(device));
+}
+
+static int print_device(size_t index) {
+  const double gibibyte = 1 << 30;
+  sable_device *device = NULL;
+  size_t total = 0;
+  size_t available = 0;
+  CLI_TRY(cli_check(sable_device_at(&device, index)));
+  CLI_TRY(cli_check(sable_device_memory(device, &total, &available)));
+  printf("%-8s %s, %.1f of %.1f GiB free\n", sable_device_name(device), sable_device_model(device),
+         (double)available / gibibyte, (double)total / gibibyte);
+  return CLI_DONE;
+}
+
+static int run(const cli_arguments *arguments) {
+  (void)arguments;
+  for (size_t i = 0; i < sable_device_count(); i++)
+    CLI_TRY(print_device(i));
+  sable_device *gpu = NULL;
+  if (sable_device_find(&gpu, "cuda") != SABLE_OK)
+    cli_note("%s", sable_last_error());
+  return CLI_DONE;
+}
+
+const cli_verb cli_devices = {
+    .name = "devices",
+    .summary = "List the devices that --device can name.",
+    .usage = "",
+    .run = run,
+};

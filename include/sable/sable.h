@@ -1,0 +1,11 @@
+/* All of Sable. Each header below is the contract of one feature. */
+#ifndef SABLE_SABLE_H
+#define SABLE_SABLE_H
+
+#include "sable/device.h"
+#include "sable/file.h"
+#include "sable/status.h"
+#include "sable/table.h"
+#include "sable/torus.h"
+
+#endif

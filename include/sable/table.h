@@ -1,0 +1,196 @@
+/* Encrypted tables, and SQL on them. docs/queries.md gives the types and the language.
+ *
+ *   owner:   sable_table_encrypt_csv("t.sable", secret_key, "t.csv", NULL);
+ *   server:  sable_table_open(&table, paths, 1);
+ *            sable_table_query(stream, &result, server_key, table, "SELECT ...", NULL);
+ *   owner:   sable_result_decrypt(&answer, secret_key, result);
+ *
+ * The key decides the scheme. Only the cells are secret: names, types, the number of rows and the
+ * query are not. Text is UTF-8, and names match whatever the case of their ASCII letters.
+ *
+ * An object that no call is changing may be shared between threads. An object copies what it needs
+ * of its arguments unless its call says otherwise, and text that it returns lasts as long as it
+ * does. Every `_free` allows NULL. A file appears whole or not at all, and never replaces a key. */
+#ifndef SABLE_TABLE_H
+#define SABLE_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sable/device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sable_secret_key sable_secret_key;
+typedef struct sable_server_key sable_server_key;
+
+enum {
+  SABLE_MAX_COLUMNS = 4096,       /* of a table, a CSV file or a result */
+  SABLE_MAX_NAME_LENGTH = 255,    /* bytes in a column's name */
+  SABLE_MAX_SCALE = 38,           /* decimals of a column */
+  SABLE_MAX_CELL_LENGTH = 65536,  /* bytes in a cell of a CSV file */
+  SABLE_MAX_QUERY_LENGTH = 65536, /* bytes of SQL */
+  SABLE_MAX_QUERY_DEPTH = 100     /* parentheses and NOTs inside one another */
+};
+
+/* Called now and then, on the calling thread, during long work. `total` is 0 while it is unknown.
+ * Returning false stops the work with SABLE_ERROR_CANCELLED. */
+typedef bool sable_row_progress(void *context, uint64_t rows_done, uint64_t total);
+
+/* ---- Schemas: the names and types of columns ----
+ *
+ * A type is spelled "u" (unsigned) or "i" (signed), a width of 1 to 64 bits and, for decimals, a
+ * point and a scale: "u8", "i32", "i32.2". A cell holds its value times 10^scale as an integer of
+ * that width, so "u16.2" runs from 0.00 to 655.35. */
+
+typedef struct sable_schema sable_schema;
+
+typedef struct sable_column_info {
+  size_t struct_size; /* set it to sizeof(sable_column_info) */
+  const char *name;
+  const char *type;
+  uint32_t bits;
+  uint32_t scale;
+  bool is_signed;
+} sable_column_info;
+
+sable_status sable_schema_create(sable_schema **schema);
+void sable_schema_free(sable_schema *schema);
+
+/* Appends a column. A bad type, and an empty or repeated name, are SABLE_ERROR_ARGUMENT. */
+sable_status sable_schema_add(sable_schema *schema, const char *name, const char *type);
+
+size_t sable_schema_column_count(const sable_schema *schema);
+sable_status sable_schema_column(const sable_schema *schema, sable_column_info *info, size_t index);
+
+/* ---- Encrypting. It runs on the CPU, in memory that does not grow with the table. ---- */
+
+/* Zeros, or a NULL pointer to options, give the defaults. */
+typedef struct sable_csv_options {
+  size_t struct_size;         /* set it to sizeof(sable_csv_options) */
+  const char *const *columns; /* the columns to take, in this order; by default all */
+  size_t column_count;
+  const sable_schema *types; /* for any of those columns; the others' types are inferred */
+  char delimiter;            /* by default the comma, semicolon or tab that the header uses */
+  sable_row_progress *progress;
+  void *progress_context;
+} sable_csv_options;
+
+/* Encrypts a CSV file whose first row names its columns. Inferring a type takes a first pass, so a
+ * pipe needs every type declared. An inferred width is 1, 8, 16, 32 or 64 bits. Whatever is wrong
+ * with the content is SABLE_ERROR_DATA, with its line. */
+sable_status sable_table_encrypt_csv(const char *table_path, const sable_secret_key *key,
+                                     const char *csv_path, const sable_csv_options *options);
+
+/* Encrypts rows from memory. The key must outlive the writer. */
+typedef struct sable_table_writer sable_table_writer;
+
+sable_status sable_table_writer_open(sable_table_writer **writer, const sable_secret_key *key,
+                                     const sable_schema *schema, const char *path);
+
+/* Appends rows. `columns` has an array of `row_count` scaled integers for each column of the
+ * schema: int64_t if it is signed and uint64_t if not. A value outside its type is
+ * SABLE_ERROR_DATA, and no row is added. After any other failure the writer can only be freed. */
+sable_status sable_table_writer_add(sable_table_writer *writer, const void *const *columns,
+                                    size_t row_count);
+
+/* Makes the file appear. Freeing a writer without this leaves the path as it was. */
+sable_status sable_table_writer_commit(sable_table_writer *writer);
+void sable_table_writer_free(sable_table_writer *writer);
+
+/* ---- Tables ---- */
+
+typedef struct sable_table sable_table;
+
+/* Opens files of one key and one schema as one table, with their rows in this order. Cells are
+ * read, and their checksums verified, only when a query needs them. */
+sable_status sable_table_open(sable_table **table, const char *const *paths, size_t path_count);
+void sable_table_free(sable_table *table);
+
+const sable_schema *sable_table_schema(const sable_table *table);
+uint64_t sable_table_row_count(const sable_table *table);
+
+/* ---- Queries. The server key must be on the stream's device. These calls wait for their work,
+ * and take rows in chunks under the stream's budget. ---- */
+
+typedef struct sable_result sable_result;
+
+/* Zeros, or a NULL pointer to options, give the defaults. */
+typedef struct sable_query_options {
+  size_t struct_size; /* set it to sizeof(sable_query_options) */
+  sable_row_progress *progress;
+  void *progress_context;
+} sable_query_options;
+
+/* Prepares a query, runs it on all rows and finishes it. */
+sable_status sable_table_query(sable_stream *stream, sable_result **result,
+                               const sable_server_key *key, const sable_table *table,
+                               const char *sql, const sable_query_options *options);
+
+/* The same in steps, so that several devices or machines can each take some of the rows. */
+typedef struct sable_query sable_query;
+typedef struct sable_partial sable_partial;
+
+/* Parses SQL and checks it against a table, which must outlive the query. Needs no key. A mistake
+ * is SABLE_ERROR_QUERY, with its position. */
+sable_status sable_query_prepare(sable_query **query, const sable_table *table, const char *sql);
+void sable_query_free(sable_query *query);
+
+/* Runs a query on a range of its table's rows, which may be empty. */
+sable_status sable_query_run(sable_stream *stream, sable_partial **partial,
+                             const sable_server_key *key, const sable_query *query,
+                             uint64_t first_row, uint64_t row_count,
+                             const sable_query_options *options);
+
+/* Adds the rows of `other` to `partial`, in any order and without a key. Refuses another key,
+ * query or table, and rows that both have. On failure `partial` is unchanged. */
+sable_status sable_partial_merge(sable_partial *partial, const sable_partial *other);
+
+sable_status sable_partial_save(const sable_partial *partial, const char *path);
+sable_status sable_partial_load(sable_partial **partial, const char *path);
+void sable_partial_free(sable_partial *partial);
+
+/* Turns a partial result of this query into the result. Refuses one that lacks any row. */
+sable_status sable_query_finish(sable_stream *stream, sable_result **result,
+                                const sable_server_key *key, const sable_query *query,
+                                const sable_partial *partial);
+
+/* ---- Results, which are encrypted ---- */
+
+sable_status sable_result_save(const sable_result *result, const char *path);
+sable_status sable_result_load(sable_result **result, const char *path);
+void sable_result_free(sable_result *result);
+
+const char *sable_result_query(const sable_result *result);
+size_t sable_result_column_count(const sable_result *result);
+
+/* A width here may pass 64 bits, because sums never wrap. */
+sable_status sable_result_column(const sable_result *result, sable_column_info *info, size_t index);
+
+/* ---- Answers, which are clear, and wiped when they are freed ---- */
+
+typedef struct sable_answer sable_answer;
+
+sable_status sable_result_decrypt(sable_answer **answer, const sable_secret_key *key,
+                                  const sable_result *result);
+void sable_answer_free(sable_answer *answer);
+
+size_t sable_answer_row_count(const sable_answer *answer);
+size_t sable_answer_column_count(const sable_answer *answer);
+
+/* A column's heading, and a cell as an exact decimal with all the digits of its scale, such as
+ * "-0.50". Both are NULL outside the answer, and so is a cell that is SQL's NULL. */
+const char *sable_answer_name(const sable_answer *answer, size_t column);
+const char *sable_answer_cell(const sable_answer *answer, size_t row, size_t column);
+
+/* The answer as CSV with a header row. A heading that a spreadsheet would run as a formula gets an
+ * apostrophe before it. */
+const char *sable_answer_csv(const sable_answer *answer);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
