@@ -1,0 +1,27 @@
+/* Torus words of either width. Kernels hold them in the top bits of 64. */
+#ifndef SBL_CPU_TORUS_WORDS_H
+#define SBL_CPU_TORUS_WORDS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static inline uint64_t read_word(const void *words, size_t index, uint32_t word_bits) {
+  if (word_bits == 64)
+    return ((const uint64_t *)words)[index];
+  return (uint64_t)((const uint32_t *)words)[index] << 32;
+}
+
+/* The top `bits` bits, 1 to 64, rounded half up. */
+static inline uint64_t round_to_top(uint64_t word, uint32_t bits) {
+  const uint64_t half = (UINT64_C(1) << 63) >> (bits - 1) >> 1;
+  return (word + half) >> (64 - bits);
+}
+
+static inline void write_word(void *words, size_t index, uint32_t word_bits, uint64_t word) {
+  if (word_bits == 64)
+    ((uint64_t *)words)[index] = word;
+  else
+    ((uint32_t *)words)[index] = (uint32_t)round_to_top(word, 32);
+}
+
+#endif
