@@ -1,0 +1,44 @@
+# The front door to the CMake build. Each target first installs the packages that it lacks.
+#
+#   make            build/bin/sable and build/lib/libsable.so
+#   make demo       answers a query on a small encrypted table
+#   make test       the tests; `make test-full` adds the slow ones
+#   make clean
+#
+# Options go to CMake, which remembers them:
+#   make CMAKE_OPTIONS='-DSABLE_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=80'
+
+BUILD ?= build
+CMAKE_OPTIONS ?=
+JOBS ?= $(shell nproc)
+
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: all demo tests test test-full clean
+
+CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_OPTIONS)
+COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
+CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+# A new build folder leaves the tests out, and so does not need their packages.
+all:
+	@scripts/install-packages.sh build
+	$(CONFIGURE) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DSABLE_TESTS=OFF)
+	$(COMPILE) --target sable_cli sable_static
+
+demo: all
+	examples/demo.sh $(BUILD)/bin/sable
+
+tests:
+	@scripts/install-packages.sh build test
+	$(CONFIGURE) -DSABLE_TESTS=ON
+	$(COMPILE)
+
+test: tests
+	$(CTEST) --label-exclude slow
+
+test-full: tests
+	$(CTEST)
+
+clean:
+	rm -rf $(BUILD)
