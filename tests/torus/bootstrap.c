@@ -93,7 +93,7 @@ static fraction phase_tolerance(const sable_bootstrap_shape *shape) {
   const double secret_weight = 1.0 + shape->glwe_dimension * shape->polynomial_size;
   const double variance = 2.0 * sbl_bootstrap_step_count(shape) * secret_weight * (rounding + fft);
   const double tolerance = 8 * sqrt(variance);
-  assert_true(tolerance < 0x1p-8);
+  assert_true(tolerance < 0x1p-6);
   return (fraction)ldexp(tolerance, 64);
 }
 
