@@ -12,6 +12,8 @@ fraction reference_round(fraction word, uint32_t bits) {
 
 void reference_decompose(int64_t *digits, fraction word, sable_decomposition decomposition) {
   const uint32_t bits = decomposition.base_log * decomposition.level_count;
+  if (bits == 0)
+    return;
   const fraction rounded = reference_round(word, bits);
   const bool negative = rounded > unit(1) || (rounded == unit(1) && word < rounded);
   int64_t rest = negative ? -(int64_t)(-rounded / unit(bits)) : (int64_t)(rounded / unit(bits));
