@@ -13,6 +13,9 @@ struct sable_tfhe_blocks {
   sbl_tfhe_set set;
 };
 
+/* Refuses noise with which blocks would not decrypt reliably. No array ever has such noise. */
+sable_status sbl_tfhe_noise_check(const sbl_tfhe_set *set, double noise);
+
 /* An array whose words the caller fills. */
 sable_status sbl_tfhe_blocks_create(sable_stream *stream, sable_tfhe_blocks **blocks,
                                     const sbl_owner *owner, const sbl_tfhe_set *set, size_t count,

@@ -4,6 +4,9 @@
 
 #include "tfhe/set.h"
 
+/* The bytes that tables take as polynomials. */
+size_t sbl_tfhe_polynomials_size(const sbl_tfhe_set *set, size_t table_count);
+
 /* Allocates `polynomials` on the stream and fills it from `table_count` tables of 2^message_bits
  * entries. Entries are read modulo 2^(message_bits+1), so they may be negative. */
 sable_status sbl_tfhe_tables_upload(sable_stream *stream, sable_buffer *polynomials,

@@ -25,6 +25,13 @@ sable_status sbl_tfhe_packed_create(sable_tfhe_packed **packed, const sbl_owner 
                                     const sbl_tfhe_set *set, sbl_tfhe_form form, size_t count,
                                     double noise);
 
+/* Gives the status of filling new packed blocks; on failure, frees them and sets them to NULL. */
+sable_status sbl_tfhe_packed_finish(sable_tfhe_packed **packed, sable_status status);
+
+/* The seed, which is NULL for whole ciphertexts, and the words of the blocks from `first` on. */
+sable_seed *sbl_tfhe_packed_seed(const sable_tfhe_packed *packed);
+uint8_t *sbl_tfhe_packed_words(const sable_tfhe_packed *packed, size_t first);
+
 /* The most bytes that `count` packed blocks take in any form; a limit for loaders. */
 size_t sbl_tfhe_packed_size_limit(const sbl_tfhe_set *set, size_t count);
 
@@ -37,6 +44,10 @@ sable_status sbl_tfhe_packed_check(const sable_tfhe_packed *packed, const sbl_ow
 sable_status sbl_tfhe_unpack_into(sable_stream *stream, sable_buffer out,
                                   const sable_server_key *key, const sable_tfhe_packed *packed,
                                   size_t first, size_t count);
+
+/* Puts a range that has been checked into a new array. */
+sable_status sbl_tfhe_unpack_range(sable_stream *stream, sable_tfhe_blocks **out,
+                                   const sable_tfhe_packed *packed, size_t first, size_t count);
 
 /* Packs the first `count` ciphertexts of `in`, which have this noise. Waits for the stream. */
 sable_status sbl_tfhe_pack_from(sable_stream *stream, sable_tfhe_packed **packed,

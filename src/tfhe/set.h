@@ -21,7 +21,7 @@ sable_status sbl_tfhe_set_create(sbl_tfhe_set *set, const sable_tfhe_params *par
 sable_status sbl_tfhe_set_of_owner(sbl_tfhe_set *set, const sbl_owner *owner, const char *what);
 
 /* Fills in an owner, all but its fingerprint. */
-sable_status sbl_tfhe_set_to_owner(sbl_owner *owner, const sbl_tfhe_set *set);
+void sbl_tfhe_set_to_owner(sbl_owner *owner, const sbl_tfhe_set *set);
 
 /* ---- Encoding: a value modulo 2^(message_bits+1) lies in the top bits of a word. ---- */
 
@@ -52,5 +52,8 @@ static inline uint64_t sbl_tfhe_squared_norm_budget(const sbl_tfhe_set *set) {
 
 /* The noise of a block that the secret key has encrypted. Below 1. */
 double sbl_tfhe_fresh_noise(const sbl_tfhe_set *set);
+
+/* The most noise with which a block decrypts as reliably as a lookup works. Above `max_norm`. */
+double sbl_tfhe_decryption_noise_limit(const sbl_tfhe_set *set);
 
 #endif

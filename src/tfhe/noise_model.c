@@ -1,0 +1,128 @@
+/* The variance that each step of a lookup adds, and the chance that their sum moves a value into
+ * its neighbour's box. Variances are in fractions of the torus, squared, and are averages over
+ * keys whose bits are 1 half the time. docs/parameters.md derives them. */
+#include <math.h>
+
+#include "tfhe/params.h"
+#include "torus/torus.h"
+
+/* The squared relative error of a product through the FFT, in units of 2^-106: a part for each of
+ * its log2(N) levels, and a part for the roots of unity that a multi-bit step multiplies by. */
+static const double fft_error_per_level = 1.6;
+static const double fft_error_of_roots = 8;
+enum { DOUBLE_PRECISION_BITS = 53 };
+
+/* Of the error in rounding a uniform number to `bits` bits. */
+static double rounding_variance(uint32_t bits) {
+  return ldexp(1.0 / 12, -2 * (int)bits);
+}
+
+static double decomposition_variance(sable_decomposition decomposition) {
+  return rounding_variance(decomposition.base_log * decomposition.level_count);
+}
+
+/* The expected sum of the squares of one word's digits. A digit of half the base carries the way
+ * that makes the next one smaller. */
+static double digit_energy(sable_decomposition decomposition) {
+  const double base = ldexp(1, (int)decomposition.base_log);
+  double energy = 0;
+  double tie = 0; /* the chance that the digit before was half the base */
+  for (uint32_t level = 0; level < decomposition.level_count; level++) {
+    energy += ((1 - tie) * (base * base + 2) + tie * (base - 1) * (base - 2)) / 12;
+    tie = (1 - tie) / base;
+  }
+  return energy;
+}
+
+double sbl_tfhe_noise_variance(sable_tfhe_noise noise, uint32_t word_bits) {
+  if (noise.bound_log == 0) /* samples are rounded to words */
+    return noise.deviation * noise.deviation + rounding_variance(word_bits);
+  return ldexp((ldexp(2, 2 * (int)noise.bound_log) + 1) / 6, -2 * (int)word_bits);
+}
+
+static double large_dimension(const sable_tfhe_params *params) {
+  return (double)params->glwe_dimension * params->polynomial_size;
+}
+
+static double keyswitch_variance(const sable_tfhe_params *params) {
+  const double key_noise =
+      sbl_tfhe_noise_variance(sbl_tfhe_keyswitch_noise(params), params->keyswitch_bits);
+  const double per_word =
+      digit_energy(params->keyswitch) * key_noise + decomposition_variance(params->keyswitch) / 2;
+  const bool narrows = params->keyswitch_bits < params->word_bits;
+  return large_dimension(params) * per_word +
+         (narrows ? rounding_variance(params->keyswitch_bits) : 0);
+}
+
+static double step_count(const sable_tfhe_params *params) {
+  return (double)params->lwe_dimension / params->group_size;
+}
+
+/* The body is rounded once, and so is each group of mask words whose key bits are not all 0.
+ * Centring weighs every word's error by a half, in place of 0 or 1. */
+static double modulus_switch_variance(const sable_tfhe_params *params) {
+  const double weight = params->centred ? 0.25 : 1 - ldexp(1, -(int)params->group_size);
+  const double modulus = 2.0 * params->polynomial_size;
+  return (step_count(params) * weight + 1) / (12 * modulus * modulus);
+}
+
+static void model_blind_rotation(sable_tfhe_params_info *info, const sable_tfhe_params *params) {
+  const bool classic = params->group_size == 1;
+  const double entry_count = classic ? 1 : ldexp(1, (int)params->group_size);
+  /* By how much one step multiplies the variance of a word of the key. */
+  const double gain = entry_count * (params->glwe_dimension + 1) * params->polynomial_size *
+                      digit_energy(params->bootstrap);
+  /* An error in every word of the accumulator reaches the phase through the body and the key. */
+  const double spread = 1 + large_dimension(params) / 2;
+  const double relative_fft_error = ldexp(fft_error_per_level * log2(params->polynomial_size) +
+                                              (classic ? 0 : fft_error_of_roots),
+                                          -2 * DOUBLE_PRECISION_BITS);
+  const double steps = step_count(params);
+
+  info->bootstrap_key_variance = steps * gain * info->fresh_variance;
+  /* A classic step passes on what it rounds away only if its key bit is 1. */
+  info->bootstrap_rounding_variance =
+      steps * (classic ? 0.5 : 1) * spread * decomposition_variance(params->bootstrap);
+  /* Products are sums of uniform words, of variance 1/12, and are rounded to words. */
+  info->bootstrap_fft_variance =
+      steps * spread * (gain / 12 * relative_fft_error + rounding_variance(params->word_bits));
+  info->bootstrap_variance = info->bootstrap_key_variance + info->bootstrap_rounding_variance +
+                             info->bootstrap_fft_variance;
+}
+
+/* The natural logarithm of erfc. Where erfc would underflow, its bound exp(-x^2) / (x sqrt(pi)) is
+ * within a part in a thousand. */
+static double log_erfc(double x) {
+  return x < 25 ? log(erfc(x)) : -x * x - log(x * sqrt(M_PI));
+}
+
+/* A box has an even number of positions, so a value lies half a position off its middle. */
+static double log2_failure(const sable_tfhe_params *params, double variance) {
+  const double half_box = ldexp(1, -(int)params->message_bits - 2);
+  const double half_position = 0.25 / params->polynomial_size;
+  const double near = log_erfc((half_box - half_position) / sqrt(2 * variance));
+  const double far = log_erfc((half_box + half_position) / sqrt(2 * variance));
+  return (near + log1p(exp(far - near))) / M_LN2 - 1;
+}
+
+/* Of the most noise that a lookup has to tolerate, once it has switched the modulus. */
+static double tolerated_variance(const sable_tfhe_params_info *info, double norm) {
+  return norm * norm * info->bootstrap_variance + info->keyswitch_variance +
+         info->modulus_switch_variance;
+}
+
+void sbl_tfhe_model_noise(sable_tfhe_params_info *info, const sable_tfhe_params *params) {
+  info->fresh_variance = sbl_tfhe_noise_variance(params->glwe_noise, params->word_bits);
+  info->keyswitch_variance = keyswitch_variance(params);
+  info->modulus_switch_variance = modulus_switch_variance(params);
+  model_blind_rotation(info, params);
+  info->log2_failure = log2_failure(params, tolerated_variance(info, params->max_norm));
+}
+
+double sbl_tfhe_fresh_noise(const sbl_tfhe_set *set) {
+  return sqrt(set->info.fresh_variance / set->info.bootstrap_variance);
+}
+
+double sbl_tfhe_decryption_noise_limit(const sbl_tfhe_set *set) {
+  return sqrt(tolerated_variance(&set->info, set->params.max_norm) / set->info.bootstrap_variance);
+}

@@ -1,0 +1,20 @@
+/* The inside of a TFHE secret key. */
+#ifndef SBL_TFHE_SECRET_KEY_H
+#define SBL_TFHE_SECRET_KEY_H
+
+#include "tfhe/keys.h"
+#include "tfhe/lwe_secret.h"
+
+typedef struct sbl_tfhe_secret_key {
+  sable_secret_key handle;
+  sbl_tfhe_set set;
+  uint8_t *large_bits;         /* one in each byte */
+  uint8_t *small_bits;         /* right after them, in the same allocation */
+  sbl_lwe_secret block_secret; /* the one that blocks are under */
+} sbl_tfhe_secret_key;
+
+/* Refuses NULL, and another kind or scheme of key. */
+sable_status sbl_tfhe_secret_key_open(const sbl_tfhe_secret_key **key,
+                                      const sable_secret_key *handle);
+
+#endif
