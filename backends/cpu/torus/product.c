@@ -11,52 +11,62 @@
 
 enum { MAX_BAND = MAX_COLUMNS };
 
-/* The parts im, re, -im, -re, im of a root. Times i^k, it is parts[k + 1] + i parts[k]. */
-typedef struct turned_root {
-  real_vector parts[5];
-} turned_root;
+/* One ciphertext's powers of X at one quad. */
+typedef struct quad_roots {
+  /* im, re, -im, -re, im of each entry's root. Times i^k, it is parts[k + 1] + i parts[k]. */
+  real_vector parts[MAX_ENTRIES][5];
+  const rotation_roots *tables;
+  const uint32_t *exponents;
+  size_t point; /* the quad's first frequency, as a power of exp(i pi / N) */
+  size_t exponent_mask;
+} quad_roots;
 
-SBL_INLINE void find_roots(turned_root *turned, const rotation_roots *roots, const rotations *turns,
-                           size_t point, size_t exponent_mask, size_t entry_count) {
-  SBL_UNROLL
-  for (size_t entry = 1; entry < entry_count; entry++) {
-    const size_t exponent = turns->exponents[entry];
-    const unit_root *power = &roots->powers[exponent * point & exponent_mask];
-    const complex_vector root =
-        complex_multiply(roots->lane_factors[exponent % LANE_PERIOD],
-                         (complex_vector){broadcast(power->re), broadcast(power->im)});
-    turned[entry] = (turned_root){{root.im, root.re, -root.im, -root.re, root.im}};
-  }
+SBL_INLINE complex_vector find_root(quad_roots *roots, size_t entry) {
+  const size_t exponent = roots->exponents[entry];
+  const unit_root *power = &roots->tables->powers[exponent * roots->point & roots->exponent_mask];
+  const complex_vector root =
+      complex_multiply(roots->tables->lane_factors[exponent % LANE_PERIOD],
+                       (complex_vector){broadcast(power->re), broadcast(power->im)});
+  real_vector *parts = roots->parts[entry];
+  parts[0] = parts[4] = root.im;
+  parts[1] = root.re;
+  parts[2] = -root.im;
+  parts[3] = -root.re;
+  return root;
+}
+
+SBL_INLINE complex_vector recall_root(const quad_roots *roots, size_t entry, size_t vector) {
+  const size_t quarter_turns = roots->exponents[entry] * reverse_bits(vector, QUAD) % 4;
+  const real_vector *parts = roots->parts[entry] + quarter_turns;
+  return (complex_vector){parts[1], parts[0]};
 }
 
 /* Entry 0 is never turned. */
-SBL_INLINE void sum_band(complex_vector *sums, const complex_vector *key, const turned_root *turned,
-                         const rotations *turns, size_t quarter_turns, size_t entry_count,
-                         size_t band_size) {
+SBL_INLINE void sum_band(complex_vector *sums, const complex_vector *key, quad_roots *roots,
+                         size_t vector, size_t entry_count, size_t band_size) {
   SBL_UNROLL
   for (size_t i = 0; i < band_size; i++)
     sums[i] = key[i];
   for (size_t entry = 1; entry < entry_count; entry++) {
-    const real_vector *parts = turned[entry].parts + turns->exponents[entry] * quarter_turns % 4;
-    const complex_vector root = {parts[1], parts[0]};
+    const complex_vector root =
+        vector == 0 ? find_root(roots, entry) : recall_root(roots, entry, vector);
     SBL_UNROLL
     for (size_t i = 0; i < band_size; i++)
-      sums[i] = complex_multiply_add(sums[i], key[entry * band_size + i], root);
+      sums[i] = complex_multiply_add(sums[i], load_once(&key[entry * band_size + i]), root);
   }
 }
 
-/* The product at one vector of frequencies. */
+/* The product at one vector of a quad. */
 SBL_INLINE void multiply_vector(complex_vector *spectra, const complex_vector *key,
-                                const key_layout *layout, const turned_root *turned,
-                                const rotations *turns, size_t quarter_turns, size_t entry_count,
-                                size_t column_count) {
+                                const key_layout *layout, quad_roots *roots, size_t vector,
+                                size_t entry_count, size_t column_count) {
   const size_t band_rows = rows_in_band(column_count);
   const size_t band_size = band_rows * column_count;
   const size_t stride = row_stride(layout);
   complex_vector columns[MAX_COLUMNS] = {0};
   for (size_t row = 0; row < layout->row_count; row += band_rows, key += entry_count * band_size) {
     complex_vector sums[MAX_BAND];
-    sum_band(sums, key, turned, turns, quarter_turns, entry_count, band_size);
+    sum_band(sums, key, roots, vector, entry_count, band_size);
     SBL_UNROLL
     for (size_t i = 0; i < band_size; i++)
       columns[i % column_count] = complex_multiply_add(columns[i % column_count], sums[i],
@@ -70,29 +80,27 @@ SBL_INLINE void multiply_vector(complex_vector *spectra, const complex_vector *k
 SBL_INLINE void multiply_classic(complex_vector *spectra, const complex_vector *key,
                                  const key_layout *layout, size_t column_count) {
   for (size_t i = 0; i < layout->vector_count; i++)
-    multiply_vector(spectra + i, key + i * layout->vector_stride, layout, NULL, NULL, 0, 1,
-                    column_count);
+    multiply_vector(spectra + i, key + i * layout->vector_stride, layout, NULL, 0, 1, column_count);
 }
 
 SBL_INLINE void multiply_multibit(complex_vector *spectra, const complex_vector *key,
-                                  const key_layout *layout, const rotation_roots *roots,
+                                  const key_layout *layout, const rotation_roots *tables,
                                   const rotations *turns, size_t count, size_t column_count) {
   const size_t quad_count = layout->vector_count / QUAD;
-  const size_t exponent_mask = 4 * layout->vector_count * LANES - 1;
   const size_t lines_ahead =
       sbl_divide_up(layout->vector_stride * sizeof(complex_vector) / CACHE_LINE, count);
+  quad_roots roots = {.tables = tables, .exponent_mask = 4 * layout->vector_count * LANES - 1};
   for (size_t quad = 0; quad < quad_count; quad++, key += QUAD * layout->vector_stride) {
-    const size_t point = 1 + 4 * reverse_bits(quad, quad_count);
     const char *ahead = (const char *)(key + QUAD * layout->vector_stride);
+    roots.point = 1 + 4 * reverse_bits(quad, quad_count);
     for (size_t item = 0; item < count; item++) {
       complex_vector *own = spectra + item * layout->row_count * row_stride(layout) + quad * QUAD;
-      turned_root turned[MAX_ENTRIES];
-      find_roots(turned, roots, &turns[item], point, exponent_mask, layout->entry_count);
+      roots.exponents = turns[item].exponents;
       SBL_UNROLL
       for (size_t i = 0; i < QUAD; i++) {
         ahead = prefetch_lines(ahead, lines_ahead);
-        multiply_vector(own + i, key + i * layout->vector_stride, layout, turned, &turns[item],
-                        reverse_bits(i, QUAD), layout->entry_count, column_count);
+        multiply_vector(own + i, key + i * layout->vector_stride, layout, &roots, i,
+                        layout->entry_count, column_count);
       }
     }
   }

@@ -40,6 +40,17 @@ SBL_INLINE void store_words(void *to, word_vector words) {
   memcpy(to, &words, sizeof words);
 }
 
+/* For a value that is used twice. The compiler would load it for each use, and then the loads
+ * would be slower than the arithmetic. */
+SBL_INLINE complex_vector load_once(const complex_vector *from) {
+  real_vector re = from->re;
+  real_vector im = from->im;
+#if defined(__AVX512F__) || (defined(__AVX2__) && SBL_LANES == 4)
+  __asm__("" : "+v"(re), "+v"(im));
+#endif
+  return (complex_vector){re, im};
+}
+
 SBL_INLINE complex_vector complex_add(complex_vector a, complex_vector b) {
   return (complex_vector){a.re + b.re, a.im + b.im};
 }
