@@ -123,9 +123,13 @@ SBL_INLINE void join_four(complex_vector *x, size_t stride, const twiddles *w) {
 #define ODD_HALVES 4, 5, 6, 7, 12, 13, 14, 15
 #endif
 
-#define SHUFFLE(a, b, ...)                                                                         \
-  ((complex_vector){__builtin_shufflevector((a).re, (b).re, __VA_ARGS__),                          \
-                    __builtin_shufflevector((a).im, (b).im, __VA_ARGS__)})
+#ifdef __clang__
+#define PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define PICK(a, b, ...) __builtin_shuffle(a, b, (word_vector){__VA_ARGS__})
+#endif
+#define SHUFFLE(a, b, lanes)                                                                       \
+  ((complex_vector){PICK((a).re, (b).re, lanes), PICK((a).im, (b).im, lanes)})
 
 /* Trades the odd LANES, PAIRS or HALVES of `a` for the even ones of `b`. Twice is no change. */
 #define TRADE(parts, a, b)                                                                         \
@@ -135,11 +139,13 @@ SBL_INLINE void join_four(complex_vector *x, size_t stride, const twiddles *w) {
     (a) = evens;                                                                                   \
   } while (0)
 
+#if SBL_LANES != 4
 SBL_INLINE void swap_middle(complex_vector quad[QUAD]) {
   const complex_vector second = quad[1];
   quad[1] = quad[2];
   quad[2] = second;
 }
+#endif
 
 SBL_INLINE void transpose(complex_vector quad[QUAD]) {
 #if SBL_LANES == 2
