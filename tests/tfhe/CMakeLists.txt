@@ -1,0 +1,7 @@
+sable_add_test(params SOURCES fixture.c)
+sable_add_test(sample)
+sable_add_test(generation SOURCES fixture.c)
+sable_add_test(keys SOURCES fixture.c)
+sable_add_test(blocks DEVICES cpu cuda SOURCES fixture.c)
+sable_add_test(packed DEVICES cpu cuda SOURCES fixture.c)
+sable_add_test(noise DEVICES cpu cuda SOURCES fixture.c)

@@ -1,0 +1,277 @@
+/* Holds each term of the noise model against measured noise, from both sides. Keys and noise come
+ * from the system's generator, so the bounds leave five standard errors of room. */
+#include <math.h>
+#include <string.h>
+
+#include "fixture.h"
+
+/* The table is a ramp that climbs 2^-8 of the torus with each position. A result's nearest step
+ * tells where the modulus switch landed, and what is left over is the bootstrap's noise. */
+enum { RAMP_STEP_LOG = 56 };
+
+/* How far a key's own noise and weight may be from the average that the model takes. */
+static const double key_spread = 0.05;
+
+typedef struct variances {
+  double fresh;
+  double keyswitch;
+  double modulus_switch;
+  double bootstrap;
+} variances;
+
+static size_t sample_count(size_t on_cpu) {
+  const bool cpu = strncmp(sable_device_name(sable_stream_device(test_stream)), "cpu", 3) == 0;
+  return cpu ? on_cpu : 32768;
+}
+
+/* Whether about as many groups have a bit set as on average. */
+static bool is_typical(const uint8_t *bits, size_t count, size_t group_size) {
+  double set_count = 0;
+  for (size_t i = 0; i < count; i += group_size)
+    set_count += memchr(bits + i, 1, group_size) != NULL;
+  const double expected = (double)count / (double)group_size * (1 - ldexp(1, -(int)group_size));
+  return fabs(set_count - expected) <= fmax(0.5, expected / 100);
+}
+
+static key_pair typical_keys(const sable_tfhe_params *params) {
+  key_pair pair = {0};
+  const uint8_t *large = NULL;
+  const uint8_t *small = NULL;
+  do {
+    sable_secret_key_free(pair.secret);
+    assert_ok(sable_tfhe_secret_key_generate(&pair.secret, params));
+    assert_ok(sable_tfhe_secret_key_raw(&large, &small, pair.secret));
+  } while (!is_typical(large, (size_t)params->glwe_dimension * params->polynomial_size, 1) ||
+           !is_typical(small, params->lwe_dimension, params->group_size));
+  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret));
+  return pair;
+}
+
+static sable_buffer upload_ramp(const sable_tfhe_params *params) {
+  const size_t word_size = params->word_bits / 8;
+  char *words = test_calloc(params->polynomial_size, word_size);
+  for (uint64_t i = 0; i < params->polynomial_size; i++) {
+    const uint64_t word = i << RAMP_STEP_LOG >> (64 - params->word_bits);
+    memcpy(words + i * word_size, &word, word_size);
+  }
+  sable_buffer ramp;
+  assert_ok(sable_buffer_alloc(test_stream, &ramp, params->polynomial_size * word_size));
+  assert_ok(sable_buffer_write(test_stream, ramp, words, ramp.size));
+  test_free(words);
+  return ramp;
+}
+
+static double squared(uint64_t error) {
+  return pow(ldexp((double)(int64_t)error, -64), 2);
+}
+
+/* Takes blocks of the middle value through a keyswitch and a bootstrap, and gives their phases
+ * before, between and after. */
+static void trace_phases(uint64_t *phases[3], const sable_tfhe_params *params, size_t count) {
+  const key_pair pair = typical_keys(params);
+  const sable_lwe_shape large = {params->word_bits,
+                                 params->glwe_dimension * params->polynomial_size};
+  const sable_lwe_shape small = {params->keyswitch_bits, params->lwe_dimension};
+  const sable_bootstrap_options options = {
+      .struct_size = sizeof options, .input_bits = small.word_bits, .centred = params->centred};
+  uint32_t *values = test_calloc(count, sizeof *values);
+  for (size_t i = 0; i < count; i++)
+    values[i] = 1U << (params->message_bits - 1);
+  sable_tfhe_blocks *blocks = encrypted(pair.secret, values, count);
+  const sable_buffer in = sable_tfhe_blocks_buffer(blocks);
+  sable_buffer ramp = upload_ramp(params);
+  sable_buffer switched;
+  sable_buffer out;
+  assert_ok(sable_buffer_alloc(test_stream, &switched,
+                               count * (small.dimension + 1) * (small.word_bits / 8)));
+  assert_ok(sable_buffer_alloc(test_stream, &out, in.size));
+
+  const sable_keyswitch_key *keyswitch = NULL;
+  const sable_bootstrap_key *bootstrap = NULL;
+  assert_ok(sable_tfhe_server_key_raw(test_stream, &keyswitch, &bootstrap, pair.server));
+  assert_ok(sable_keyswitch(test_stream, switched, in, keyswitch, count));
+  assert_ok(sable_bootstrap(test_stream, out, switched, bootstrap, ramp, 1, (sable_buffer){0},
+                            &options, count));
+
+  const uint8_t *large_bits = NULL;
+  const uint8_t *small_bits = NULL;
+  assert_ok(sable_tfhe_secret_key_raw(&large_bits, &small_bits, pair.secret));
+  phases[0] = read_phases(in, large, large_bits, count);
+  phases[1] = read_phases(switched, small, small_bits, count);
+  phases[2] = read_phases(out, large, large_bits, count);
+  sable_buffer_free(test_stream, &ramp);
+  sable_buffer_free(test_stream, &switched);
+  sable_buffer_free(test_stream, &out);
+  sable_tfhe_blocks_free(blocks);
+  test_free(values);
+  key_pair_free(pair);
+}
+
+/* Second moments about zero, so that a bias counts as noise. */
+static variances measure(const sable_tfhe_params *params, size_t count) {
+  uint64_t *phases[3];
+  trace_phases(phases, params, count);
+  const uint64_t step = (uint64_t)1 << RAMP_STEP_LOG;
+  const uint64_t slope = (uint64_t)2 * params->polynomial_size >> (64 - RAMP_STEP_LOG);
+  const double share = 1 / (double)count;
+  variances mean = {0};
+  for (size_t i = 0; i < count; i++) {
+    const uint64_t landed = (phases[2][i] + step / 2) & ~(step - 1);
+    mean.fresh += share * squared(phases[0][i] - ((uint64_t)1 << 62));
+    mean.keyswitch += share * squared(phases[1][i] - phases[0][i]);
+    mean.modulus_switch += share * squared(landed - slope * phases[1][i]) / (double)(slope * slope);
+    mean.bootstrap += share * squared(phases[2][i] - landed);
+  }
+  for (size_t i = 0; i < 3; i++)
+    test_free(phases[i]);
+  return mean;
+}
+
+/* `slack` is the part of the model that is a deliberate overestimate. */
+static bool agrees(const char *term, double measured, double modelled, double slack, size_t count) {
+  const double room = 5 * sqrt(2 / (double)count) + key_spread;
+  const bool agreed =
+      measured <= modelled * exp(room) && measured >= (modelled - slack) / exp(room);
+  print_message("  %-15s measured 2^%.2f, modelled 2^%.2f%s\n", term, log2(measured),
+                log2(modelled), agreed ? "" : "  OUT OF BOUNDS");
+  return agreed;
+}
+
+static void check_set(const sable_tfhe_params *params, size_t count_on_cpu) {
+  const sable_tfhe_params_info model = params_info(params);
+  const size_t count = sample_count(count_on_cpu);
+  const variances measured = measure(params, count);
+  /* The first step works on a clear table, and adds little. The FFT's term covers every kernel. */
+  const double slack = model.bootstrap_variance * params->group_size / params->lwe_dimension +
+                       model.bootstrap_fft_variance / 2;
+  print_message("  %zu samples; the bootstrap's key 2^%.2f, rounding 2^%.2f, FFT 2^%.2f\n", count,
+                log2(model.bootstrap_key_variance), log2(model.bootstrap_rounding_variance),
+                log2(model.bootstrap_fft_variance));
+  int agreed = agrees("fresh", measured.fresh, model.fresh_variance, 0, count);
+  agreed += agrees("keyswitch", measured.keyswitch, model.keyswitch_variance, 0, count);
+  agreed +=
+      agrees("modulus switch", measured.modulus_switch, model.modulus_switch_variance, 0, count);
+  agreed += agrees("bootstrap", measured.bootstrap, model.bootstrap_variance, slack, count);
+  assert_int_equal(agreed, 4);
+}
+
+typedef enum term { KEY, ROUNDING, FFT } term;
+
+/* A small set in which one term makes up the bootstrap's noise. The keyswitch's noise is its key's
+ * with KEY, and its rounding's otherwise. */
+static sable_tfhe_params dominated_by(term dominant, uint32_t group_size) {
+  sable_tfhe_params params = named_params("insecure-test");
+  params.group_size = group_size;
+  params.lwe_dimension = group_size == 1 ? 32 : 16 * group_size;
+  params.lwe_noise.bound_log = dominant == KEY ? 46 : 33;
+  params.keyswitch = dominant == KEY ? (sable_decomposition){2, 12} : (sable_decomposition){4, 3};
+  params.glwe_noise.bound_log = dominant == KEY ? 27 : 2;
+  const sable_decomposition decompositions[] = {
+      [KEY] = {13, 2}, [ROUNDING] = {19, 1}, [FFT] = {30, 1}};
+  params.bootstrap = decompositions[dominant];
+  const sable_tfhe_params_info model = params_info(&params);
+  const double terms[] = {model.bootstrap_key_variance, model.bootstrap_rounding_variance,
+                          model.bootstrap_fft_variance};
+  assert_true(terms[dominant] > 0.95 * model.bootstrap_variance);
+  return params;
+}
+
+enum { SMALL_SET_SAMPLES = 3000 };
+
+static void check_term(term dominant) {
+  const uint32_t group_sizes[] = {1, 2 + (uint32_t)dominant};
+  for (size_t i = 0; i < 2; i++) {
+    const sable_tfhe_params params = dominated_by(dominant, group_sizes[i]);
+    print_message("  groups of %u\n", params.group_size);
+    check_set(&params, SMALL_SET_SAMPLES);
+  }
+}
+
+static void noise_of_the_keys(void **state) {
+  (void)state;
+  check_term(KEY);
+}
+
+static void noise_of_rounding(void **state) {
+  (void)state;
+  check_term(ROUNDING);
+}
+
+static void noise_of_the_fft(void **state) {
+  (void)state;
+  check_term(FFT);
+}
+
+static void centred_switch_and_wide_keyswitch(void **state) {
+  (void)state;
+  sable_tfhe_params params = dominated_by(KEY, 1);
+  params.centred = true;
+  params.keyswitch_bits = 64;
+  check_set(&params, SMALL_SET_SAMPLES);
+}
+
+static void narrow_words_and_gaussian_noise(void **state) {
+  (void)state;
+  sable_tfhe_params params = narrow_params();
+  params.bootstrap = (sable_decomposition){7, 3};
+  check_set(&params, SMALL_SET_SAMPLES);
+}
+
+static void the_test_set(void **state) {
+  (void)state;
+  const sable_tfhe_params params = named_params("insecure-test");
+  check_set(&params, SMALL_SET_SAMPLES);
+}
+
+static void the_default_set(void **state) {
+  (void)state;
+  const sable_tfhe_params params = named_params("default");
+  check_set(&params, 384);
+}
+
+/* A set so tight that its failures can be counted. */
+static void failures_come_at_the_modelled_rate(void **state) {
+  (void)state;
+  sable_tfhe_params params = named_params("insecure-test");
+  params.message_bits = 5;
+  params.group_size = 1;
+  params.lwe_dimension = 80;
+  const key_pair pair = typical_keys(&params);
+  const size_t count = sample_count(8000);
+  uint32_t *values = random_values(count, 32);
+  uint32_t *results = test_calloc(count, sizeof *results);
+  int32_t table[32];
+  for (int32_t i = 0; i < 32; i++)
+    table[i] = i + 1;
+  sable_tfhe_blocks *in = encrypted(pair.secret, values, count);
+  sable_tfhe_blocks *out = NULL;
+  assert_ok(sable_tfhe_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
+  assert_ok(sable_tfhe_decrypt(test_stream, results, count, pair.secret, out));
+  double failures = 0;
+  for (size_t i = 0; i < count; i++)
+    failures += results[i] != values[i] + 1;
+  const double expected = (double)count * exp2(params_info(&params).log2_failure);
+  print_message("  %.0f failures, %.0f modelled\n", failures, expected);
+  assert_true(failures < expected + 5 * sqrt(expected));
+  assert_true(failures > 0.9 * expected - 5 * sqrt(expected));
+  sable_tfhe_blocks_free(in);
+  sable_tfhe_blocks_free(out);
+  test_free(values);
+  test_free(results);
+  key_pair_free(pair);
+}
+
+int main(int argc, char **argv) {
+  test_open_stream(argc, argv);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(noise_of_the_keys),
+      cmocka_unit_test(noise_of_rounding),
+      cmocka_unit_test(noise_of_the_fft),
+      cmocka_unit_test(centred_switch_and_wide_keyswitch),
+      cmocka_unit_test(narrow_words_and_gaussian_noise),
+      cmocka_unit_test(the_test_set),
+      cmocka_unit_test(failures_come_at_the_modelled_rate),
+      cmocka_unit_test(the_default_set),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
