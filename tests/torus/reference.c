@@ -51,7 +51,7 @@ void reference_keyswitch(fraction *out, const fraction *in, const fraction *key,
   memset(out, 0, dimension * sizeof *out);
   out[dimension] = reference_round(in[shape->input.dimension], shape->output.word_bits);
   for (size_t bit = 0; bit < shape->input.dimension; bit++) {
-    int64_t digits[MAX_LEVEL_COUNT];
+    int64_t digits[MAX_LEVEL_COUNT] = {0};
     reference_decompose(digits, in[bit], shape->decomposition);
     for (uint32_t level = 0; level < shape->decomposition.level_count; level++) {
       for (size_t i = 0; i <= dimension; i++)
