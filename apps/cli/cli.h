@@ -67,6 +67,7 @@ const char *cli_value(const cli_arguments *arguments, const char *name);
 bool cli_flag(const cli_arguments *arguments, const char *name);
 
 extern const cli_verb cli_devices;
+extern const cli_verb cli_bench;
 
 /* ---- Messages, each one line on stderr (report.c) ---- */
 

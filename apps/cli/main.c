@@ -8,6 +8,7 @@
 /* clang-format off */
 static const cli_verb *const verbs[] = {
     &cli_devices,
+    &cli_bench,
     NULL,
 };
 /* clang-format on */

@@ -1,0 +1,117 @@
+/* sable bench: which rows run, and how they are printed. */
+#include "bench.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct bench_row {
+  const char *name;
+  const char *unit;
+  bench_function *run;
+  bool needs_data;
+  bool slow_on_cpu; /* there it runs only if a prefix names it */
+} bench_row;
+
+static const bench_row rows[] = {
+    {"tfhe.bootstrap.throughput", "1/s", .run = bench_tfhe_bootstrap_throughput},
+    {"tfhe.keyswitch.throughput", "1/s", .run = bench_tfhe_keyswitch_throughput},
+    {"tfhe.bootstrap.core", "1/s", .run = bench_tfhe_bootstrap_core},
+};
+
+enum { ROW_COUNT = sizeof rows / sizeof *rows };
+
+/* Marks the rows that the operands name. */
+static int find_named_rows(bool named[ROW_COUNT], const cli_arguments *arguments) {
+  for (size_t i = 0; i < arguments->operands.count; i++) {
+    const char *prefix = arguments->operands.items[i];
+    bool found = false;
+    for (size_t row = 0; row < ROW_COUNT; row++) {
+      if (strncmp(rows[row].name, prefix, strlen(prefix)) != 0)
+        continue;
+      if (rows[row].needs_data && !cli_value(arguments, "data"))
+        return CLI_MISUSE(arguments->verb, "%s needs --data", rows[row].name);
+      found = named[row] = true;
+    }
+    if (!found)
+      return CLI_MISUSE(arguments->verb, "no benchmark's name begins with '%s'", prefix);
+  }
+  return CLI_DONE;
+}
+
+static bool runs_unnamed(const bench_row *row, const bench_session *session) {
+  if (row->needs_data && !session->data_folder) {
+    cli_note("leaving out %s, which needs --data", row->name);
+    return false;
+  }
+  if (row->slow_on_cpu && bench_on_cpu(session->stream)) {
+    cli_note("leaving out %s, which is slow on a CPU; name it to run it", row->name);
+    return false;
+  }
+  return true;
+}
+
+static void print_json_text(const char *key, const char *text) {
+  printf(", \"%s\": \"", key);
+  for (; *text; text++)
+    if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
+      printf("\\u%04x", (unsigned)*text);
+    else
+      putchar(*text);
+  putchar('"');
+}
+
+static void print_json(const bench_row *row, const bench_result *result) {
+  printf("{\"name\": \"%s\", \"value\": %.9g", row->name, result->value);
+  print_json_text("unit", row->unit);
+  print_json_text("device", sable_device_model(result->device));
+  printf(", \"checked\": %s", result->checked ? "true" : "false");
+  print_json_text("workload", result->workload);
+  puts("}");
+}
+
+static void print_plain(const bench_row *row, const bench_result *result) {
+  printf("%-28s %12.*f %-4s %s on %s\n    %s\n", row->name, result->value < 1000 ? 2 : 0,
+         result->value, row->unit, result->checked ? "checked" : "WRONG",
+         sable_device_model(result->device), result->workload);
+}
+
+static int run_row(bench_session *session, const bench_row *row, bool json) {
+  bench_result result = {.device = sable_stream_device(session->stream)};
+  CLI_TRY(row->run(session, &result));
+  (json ? print_json : print_plain)(row, &result);
+  (void)fflush(stdout);
+  if (!result.checked)
+    return CLI_FAIL("%s gave a wrong result; run 'sable selftest' on this device", row->name);
+  return cli_interrupted() ? CLI_FAILED : CLI_DONE;
+}
+
+static int run(const cli_arguments *arguments) {
+  bool named[ROW_COUNT] = {false};
+  CLI_TRY(find_named_rows(named, arguments));
+  bench_session session = {.data_folder = cli_value(arguments, "data")};
+  CLI_TRY(cli_open_stream(&session.stream, arguments));
+  cli_report_device(session.stream);
+  int status = CLI_DONE;
+  for (size_t i = 0; i < ROW_COUNT && status == CLI_DONE; i++)
+    if (named[i] || (arguments->operands.count == 0 && runs_unnamed(&rows[i], &session)))
+      status = run_row(&session, &rows[i], cli_flag(arguments, "json"));
+  cli_tfhe_keys_free(&session.tfhe);
+  sable_stream_free(session.stream);
+  return status;
+}
+
+const cli_verb cli_bench = {
+    .name = "bench",
+    .summary = "Measure a device's speed, and check what it computed.",
+    .usage = "[--json] [--data DIR] [--device NAME] [PREFIX]...",
+    .details = "Runs the benchmarks whose names begin with a PREFIX, or all of them:\n"
+               "  tfhe.bootstrap.throughput  keyswitch and bootstrap, in a large batch\n"
+               "  tfhe.keyswitch.throughput  the keyswitch alone\n"
+               "  tfhe.bootstrap.core        keyswitch and bootstrap on one thread of the CPU\n"
+               "  query.randhie              a query on DIR/randhie.csv; on a CPU only if named",
+    .options = {{"json", NULL, "print one JSON object a line", 0, false, false},
+                {"data", "DIR", "the folder that holds randhie.csv", 0, false, false},
+                CLI_DEVICE_OPTION},
+    .max_operands = SIZE_MAX,
+    .run = run,
+};

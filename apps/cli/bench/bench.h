@@ -1,0 +1,49 @@
+/* What the rows of `sable bench` share. A row is a function here and a line in bench.c's table. */
+#ifndef CLI_BENCH_BENCH_H
+#define CLI_BENCH_BENCH_H
+
+#include "../raw_tfhe.h"
+
+/* Keys are made by the first row that needs them, and kept for the others. */
+typedef struct bench_session {
+  sable_stream *stream;
+  const char *data_folder; /* NULL without --data */
+  cli_tfhe_keys tfhe;
+} bench_session;
+
+typedef struct bench_result {
+  double value;
+  bool checked;         /* what the timed calls produced has been found right */
+  sable_device *device; /* the session's, unless the row changes it */
+  char workload[512];
+} bench_result;
+
+typedef int bench_function(bench_session *session, bench_result *result);
+
+bench_function bench_tfhe_bootstrap_throughput;
+bench_function bench_tfhe_keyswitch_throughput;
+bench_function bench_tfhe_bootstrap_core;
+bench_function bench_query_randhie;
+
+/* ---- Measuring (measure.c) ---- */
+
+bool bench_on_cpu(const sable_stream *stream);
+
+/* Appends to the workload. */
+void bench_describe(bench_result *result, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+int bench_describe_tfhe(bench_result *result, const sable_server_key *key);
+
+/* One call to be timed, which queues work on `item_count` items. */
+typedef struct bench_call {
+  sable_stream *stream;
+  sable_status (*queue)(void *state);
+  void *state;
+  size_t item_count;
+  sable_buffer output; /* cleared after the warm-up, so that only timed calls can have filled it */
+} bench_call;
+
+/* Repeats the call for at least three seconds. The value is items a second. */
+int bench_throughput(bench_result *result, bench_call call);
+
+#endif
