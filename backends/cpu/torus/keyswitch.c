@@ -24,10 +24,6 @@ typedef struct keyswitch_job {
   const sable_keyswitch_key *key;
 } keyswitch_job;
 
-static size_t ciphertext_size(sable_lwe_shape shape) {
-  return ((size_t)shape.dimension + 1) * (shape.word_bits / 8);
-}
-
 static size_t padded_row_size(const sable_keyswitch_shape *shape) {
   return sbl_round_up(ciphertext_size(shape->output), PANEL_BYTES);
 }

@@ -1,11 +1,8 @@
 /* Levelled operations. A ciphertext fits in the first-level cache, so each is built in place, one
  * term at a time, by loops that the compiler vectorises. */
 #include "cpu/torus/kernels.h"
+#include "cpu/torus/words.h"
 #include "cpu/torus/work.h"
-
-static size_t ciphertext_size(sable_lwe_shape shape) {
-  return ((size_t)shape.dimension + 1) * (shape.word_bits / 8);
-}
 
 static uint64_t word_at(const void *words, size_t index, sable_lwe_shape shape) {
   return shape.word_bits == 64 ? ((const uint64_t *)words)[index]
@@ -19,21 +16,28 @@ static void add_to_body(void *ciphertext, uint64_t plaintext, sable_lwe_shape sh
     ((uint32_t *)ciphertext)[shape.dimension] += (uint32_t)plaintext;
 }
 
+SBL_INLINE void weigh_wide(uint64_t *out, const uint64_t *left, uint64_t left_weight,
+                           const uint64_t *right, uint64_t right_weight, size_t word_count) {
+#pragma omp simd
+  for (size_t i = 0; i < word_count; i++)
+    out[i] = left_weight * left[i] + right_weight * right[i];
+}
+
+SBL_INLINE void weigh_narrow(uint32_t *out, const uint32_t *left, uint32_t left_weight,
+                             const uint32_t *right, uint32_t right_weight, size_t word_count) {
+#pragma omp simd
+  for (size_t i = 0; i < word_count; i++)
+    out[i] = left_weight * left[i] + right_weight * right[i];
+}
+
 /* `out` may be either input. */
 SBL_INLINE void weigh_pair(void *out, const void *left, uint64_t left_weight, const void *right,
                            uint64_t right_weight, sable_lwe_shape shape) {
   const size_t word_count = (size_t)shape.dimension + 1;
-  if (shape.word_bits == 64) {
-#pragma omp simd
-    for (size_t i = 0; i < word_count; i++)
-      ((uint64_t *)out)[i] =
-          left_weight * ((const uint64_t *)left)[i] + right_weight * ((const uint64_t *)right)[i];
-  } else {
-#pragma omp simd
-    for (size_t i = 0; i < word_count; i++)
-      ((uint32_t *)out)[i] = (uint32_t)left_weight * ((const uint32_t *)left)[i] +
-                             (uint32_t)right_weight * ((const uint32_t *)right)[i];
-  }
+  if (shape.word_bits == 64)
+    weigh_wide(out, left, left_weight, right, right_weight, word_count);
+  else
+    weigh_narrow(out, left, (uint32_t)left_weight, right, (uint32_t)right_weight, word_count);
 }
 
 static void affine_item(const sbl_affine_job *job, size_t index) {

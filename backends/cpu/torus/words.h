@@ -5,6 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sable/torus.h"
+
+static inline size_t ciphertext_size(sable_lwe_shape shape) {
+  return ((size_t)shape.dimension + 1) * (shape.word_bits / 8);
+}
+
 static inline uint64_t read_word(const void *words, size_t index, uint32_t word_bits) {
   if (word_bits == 64)
     return ((const uint64_t *)words)[index];
@@ -13,6 +19,8 @@ static inline uint64_t read_word(const void *words, size_t index, uint32_t word_
 
 /* The top `bits` bits, 1 to 64, rounded half up. */
 static inline uint64_t round_to_top(uint64_t word, uint32_t bits) {
+  if (bits == 0)
+    __builtin_unreachable(); /* shapes have been checked */
   const uint64_t half = (UINT64_C(1) << 63) >> (bits - 1) >> 1;
   return (word + half) >> (64 - bits);
 }

@@ -28,7 +28,8 @@ sable_status sbl_cpu_share_work(const sable_stream *stream, const sbl_cpu_work *
   size_t thread_count = (size_t)sbl_cpu_thread_count(stream, work->count, work->item_cost);
   while (thread_count > 1 && thread_count * scratch_size(work, 1) > stream->budget)
     thread_count--;
-  size_t batch_limit = sbl_size_min(work->batch_limit, sbl_divide_up(work->count, thread_count));
+  size_t batch_limit =
+      sbl_size_max(1, sbl_size_min(work->batch_limit, sbl_divide_up(work->count, thread_count)));
   while (batch_limit > 1 && thread_count * scratch_size(work, batch_limit) > stream->budget)
     batch_limit--;
   const size_t batch_count = sbl_size_min(
