@@ -114,6 +114,17 @@ __device__ inline size_t global_thread_index() {
   return static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+// The block's dynamic shared memory, as the struct that lays it out.
+template <class Layout> __device__ __forceinline__ Layout &dynamic_shared() {
+  extern __shared__ __align__(128) unsigned char dynamic_shared_bytes[];
+  return *reinterpret_cast<Layout *>(dynamic_shared_bytes);
+}
+
+// For inline PTX.
+__device__ __forceinline__ uint32_t shared_address(const void *pointer) {
+  return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+}
+
 } // namespace sbl::cuda
 
 #endif
