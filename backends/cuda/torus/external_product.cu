@@ -1,5 +1,6 @@
 // GGSWs in the layout that external_product.cuh describes.
 #include "cuda/torus/external_product.cuh"
+#include "cuda/torus/words.cuh"
 
 namespace sbl::cuda {
 namespace {

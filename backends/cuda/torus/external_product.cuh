@@ -10,8 +10,10 @@
 #ifndef SBL_CUDA_TORUS_EXTERNAL_PRODUCT_CUH
 #define SBL_CUDA_TORUS_EXTERNAL_PRODUCT_CUH
 
+#include <type_traits>
+
 #include "cuda/torus/fft_batch.cuh"
-#include "cuda/torus/words.cuh"
+#include "sable/torus.h"
 
 namespace sbl::cuda {
 
@@ -28,31 +30,60 @@ __device__ inline int index_of(int slot, int bits) {
 
 // ---- Decomposition ----
 
-// The digits of one thread's points of a polynomial, a level at a time.
-class PointDigits {
+// The digits of one thread's points of a polynomial, a level at a time. They are those of `Digits`,
+// in about a third of its instructions, which here cost as much as the transform that follows.
+// `Word` is unsigned, and wider than all the digits together.
+template <class Word> class PointDigits {
 public:
-  // `coefficient(i)` gives the polynomial.
+  __device__ explicit PointDigits(sable_decomposition decomposition)
+      : base_log_(decomposition.base_log),
+        dropped_bits_(word_bits - decomposition.base_log * decomposition.level_count) {}
+
+  // `coefficient(i)` gives the polynomial, as fractions.
   template <class Coefficient>
-  __device__ __forceinline__ PointDigits(const Coefficient &coefficient, fourier::Run run,
-                                         int point_count, sable_decomposition decomposition) {
+  __device__ __forceinline__ void start(fourier::Run run, int point_count,
+                                        const Coefficient &coefficient) {
 #pragma unroll
     for (int r = 0; r < fourier::thread_points; r++) {
-      real_[r] = Digits(coefficient(run[r]), decomposition);
-      imaginary_[r] = Digits(coefficient(run[r] + point_count), decomposition);
+      real_[r] = round(coefficient(run[r]) >> (64 - word_bits));
+      imaginary_[r] = round(coefficient(run[r] + point_count) >> (64 - word_bits));
     }
   }
 
   __device__ __forceinline__ void next(fourier::Points &points) {
 #pragma unroll
     for (int r = 0; r < fourier::thread_points; r++)
-      points[r] = make_double2(static_cast<int32_t>(real_[r].next()),
-                               static_cast<int32_t>(imaginary_[r].next()));
+      points[r] = make_double2(take_digit(real_[r]), take_digit(imaginary_[r]));
   }
 
 private:
-  Digits real_[fourier::thread_points];
-  Digits imaginary_[fourier::thread_points];
+  using Signed = std::make_signed_t<Word>;
+  static constexpr int word_bits = 8 * sizeof(Word);
+
+  // One half is negative only if rounding up reached it.
+  __device__ Signed round(Word word) const {
+    const Word half_unit = Word{1} << (dropped_bits_ - 1);
+    const Signed rounded = static_cast<Signed>(word + half_unit) >> dropped_bits_;
+    return word - (Word{1} << (word_bits - 1)) < half_unit ? -rounded : rounded;
+  }
+
+  // Rounds to a multiple of the base. A tie goes up if the next digit's top bit is set.
+  __device__ int32_t take_digit(Signed &rest) const {
+    const Signed tie_goes_up = rest >> (min(2 * base_log_, int{word_bits}) - 1) & 1;
+    const uint32_t before = rest;
+    rest = (rest + ((1 << (base_log_ - 1)) - 1) + tie_goes_up) >> base_log_;
+    return before - static_cast<uint32_t>(rest) * (1U << base_log_);
+  }
+
+  int base_log_;
+  int dropped_bits_;
+  Signed real_[fourier::thread_points];
+  Signed imaginary_[fourier::thread_points];
 };
+
+inline bool fits_narrow_digits(sable_decomposition decomposition) {
+  return decomposition.base_log * decomposition.level_count < 32;
+}
 
 // ---- Multiplication ----
 

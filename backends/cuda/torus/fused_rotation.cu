@@ -1,7 +1,9 @@
 // The general blind rotation in one launch. A block takes up to four items through all the steps.
 //
 // Shared memory holds the block's digit spectra as [level][row][item], and the products replace the
-// first level. It holds the accumulators too if there is room; otherwise they stay in the cache.
+// first level. A classic step touches its accumulators four times, so they join the spectra if
+// there is room; otherwise they stay in global memory, and so in the cache.
+//
 // For the transforms a team of threads owns a polynomial, and waits for no other team. For the
 // product the block regroups by frequency, so that it reads the key once for all its items. Those
 // two regroupings are a step's only block-wide barriers.
@@ -13,13 +15,18 @@ namespace {
 using fourier::Points;
 using fourier::Transform;
 
+template <bool classic, class Word>
 __device__ __forceinline__ void transform_digits(const RotationBatch &batch, double2 *spectra,
                                                  int step) {
   const Transform transform(batch.plan.log_points);
   const int items = batch.count;
   const int polynomials = items * batch.columns;
   for (int i = transform.team(); i < polynomials; i += transform.team_count()) {
-    PointDigits digits = batch.digits(step, i % items, i / items, transform.run());
+    PointDigits<Word> digits(batch.decomposition);
+    if (classic)
+      batch.start_difference(digits, step, i % items, i / items, transform.run());
+    else
+      batch.start_accumulator(digits, i % items, i / items, transform.run());
     for (int level = 0; level < batch.decomposition.level_count; level++) {
       double2 *spectrum = spectra + (level * polynomials + i) * batch.plan.points();
       Points points;
@@ -49,6 +56,7 @@ __device__ __forceinline__ void multiply_by_key(const RotationBatch &batch, doub
   }
 }
 
+template <bool classic>
 __device__ __forceinline__ void update_accumulators(const RotationBatch &batch, double2 *spectra) {
   const Transform transform(batch.plan.log_points);
   const int items = batch.count;
@@ -58,7 +66,7 @@ __device__ __forceinline__ void update_accumulators(const RotationBatch &batch, 
     transform.load_spectrum(points, spectrum);
     transform.inverse(points, spectrum, batch.plan.twiddles);
     store_product(batch.accumulator(i % items, i / items), transform.run(), batch.plan.points(),
-                  points, batch.classic());
+                  points, classic);
   }
   transform.synchronize();
 }
@@ -70,11 +78,10 @@ __device__ void copy_words(uint64_t *to, const uint64_t *from, int count) {
   __syncthreads();
 }
 
-template <bool classic>
+template <bool classic, class Word, bool shares_accumulators>
 __global__ void __launch_bounds__(fourier::block_threads)
-    rotate_in_blocks(const RotationBatch whole, int block_items, bool shares_accumulators) {
+    rotate_in_blocks(const RotationBatch whole, int block_items) {
   extern __shared__ double2 spectra[];
-  __builtin_assume(whole.classic() == classic);
   RotationBatch batch = whole.slice(size_t{blockIdx.x} * block_items, block_items);
   uint64_t *const home = batch.accumulators;
   const int word_count = batch.count * batch.glwe_size();
@@ -84,7 +91,7 @@ __global__ void __launch_bounds__(fourier::block_threads)
     copy_words(batch.accumulators, home, word_count);
   }
   for (int step = 0; step < batch.step_count; step++) {
-    transform_digits(batch, spectra, step);
+    transform_digits<classic, Word>(batch, spectra, step);
     __syncthreads();
     if (batch.columns == 2)
       multiply_by_key<classic, 2>(batch, spectra, step);
@@ -95,10 +102,17 @@ __global__ void __launch_bounds__(fourier::block_threads)
     else
       multiply_by_key<classic, 5>(batch, spectra, step);
     __syncthreads();
-    update_accumulators(batch, spectra);
+    update_accumulators<classic>(batch, spectra);
   }
   if (shares_accumulators)
     copy_words(home, batch.accumulators, word_count);
+}
+
+template <class Word> auto kernel_for(bool classic, bool shares_accumulators) {
+  if (!classic)
+    return rotate_in_blocks<false, Word, false>;
+  return shares_accumulators ? rotate_in_blocks<true, Word, true>
+                             : rotate_in_blocks<true, Word, false>;
 }
 
 } // namespace
@@ -118,12 +132,14 @@ sable_status rotate_fused(sable_stream *stream, const RotationBatch &batch, size
   const size_t items = sbl_divide_up(batch.count, rounds * gpu.multiprocessor_count);
   const size_t spectra_bytes = items * batch.rows() * batch.plan.points() * sizeof(double2);
   const size_t all_bytes = spectra_bytes + items * batch.glwe_size() * sizeof(uint64_t);
-  const bool shares_accumulators = all_bytes <= gpu.shared_memory_limit;
+  const bool shares_accumulators = batch.classic() && all_bytes <= gpu.shared_memory_limit;
   const Grid grid = {unsigned(sbl_divide_up(batch.count, items)),
                      unsigned(sbl_size_min(batch.plan.points(), fourier::block_threads)),
                      shares_accumulators ? all_bytes : spectra_bytes};
-  return launch(stream, batch.classic() ? rotate_in_blocks<true> : rotate_in_blocks<false>, grid,
-                batch, int(items), shares_accumulators);
+  const auto kernel = fits_narrow_digits(batch.decomposition)
+                          ? kernel_for<uint32_t>(batch.classic(), shares_accumulators)
+                          : kernel_for<uint64_t>(batch.classic(), shares_accumulators);
+  return launch(stream, kernel, grid, batch, int(items));
 }
 
 } // namespace sbl::cuda

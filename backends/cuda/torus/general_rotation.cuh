@@ -8,23 +8,6 @@
 
 namespace sbl::cuda {
 
-// The polynomial that a step decomposes: accumulator * X^rotation - accumulator for a classic step,
-// and the accumulator itself for a multi-bit one.
-struct StepInput {
-  const uint64_t *accumulator;
-  int size;
-  int rotation;
-  bool classic;
-
-  __device__ uint64_t operator()(int i) const {
-    if (!classic)
-      return accumulator[i];
-    const int from = i - rotation;
-    const uint64_t rotated = accumulator[from & (size - 1)];
-    return (from & size ? -rotated : rotated) - accumulator[i];
-  }
-};
-
 // A batch and its key, as kernels see them.
 struct RotationBatch {
   fourier::Plan plan;
@@ -60,11 +43,25 @@ struct RotationBatch {
     return accumulators + size_t(item * columns + column) * polynomial_size();
   }
 
-  __device__ __forceinline__ PointDigits digits(int step, int item, int column,
-                                                fourier::Run run) const {
-    const int rotation = classic() ? __ldg(rotations + item * rotation_count() + step) : 0;
-    const StepInput input = {accumulator(item, column), polynomial_size(), rotation, classic()};
-    return PointDigits(input, run, plan.points(), decomposition);
+  // A classic step decomposes accumulator * X^rotation - accumulator.
+  template <class Word>
+  __device__ __forceinline__ void start_difference(PointDigits<Word> &digits, int step, int item,
+                                                   int column, fourier::Run run) const {
+    const uint64_t *words = accumulator(item, column);
+    const uint32_t rotation = __ldg(rotations + item * rotation_count() + step);
+    const uint32_t size = polynomial_size();
+    digits.start(run, plan.points(), [&](uint32_t i) {
+      const uint64_t rotated = words[(i - rotation) & (size - 1)];
+      return ((i - rotation) & size ? -rotated : rotated) - words[i];
+    });
+  }
+
+  // A multi-bit step decomposes the accumulator itself.
+  template <class Word>
+  __device__ __forceinline__ void start_accumulator(PointDigits<Word> &digits, int item, int column,
+                                                    fourier::Run run) const {
+    const uint64_t *words = accumulator(item, column);
+    digits.start(run, plan.points(), [&](uint32_t i) { return words[i]; });
   }
 
   __device__ GgswValues key(int step, int slot) const {

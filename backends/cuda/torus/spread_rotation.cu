@@ -16,14 +16,18 @@ using fourier::Run;
 constexpr int product_threads = 128;
 constexpr int thread_entries = 4;
 
-struct StepDigits {
+template <class Word> struct StepDigits {
   RotationBatch batch;
   int step;
 
   __device__ __forceinline__ void load(Points &points, int spectrum, Run run) const {
     const int items = batch.count;
     const int row = spectrum / items;
-    PointDigits digits = batch.digits(step, spectrum % items, row % batch.columns, run);
+    PointDigits<Word> digits(batch.decomposition);
+    if (batch.classic())
+      batch.start_difference(digits, step, spectrum % items, row % batch.columns, run);
+    else
+      batch.start_accumulator(digits, spectrum % items, row % batch.columns, run);
     for (int level = 0; level < row / batch.columns; level++)
       digits.next(points);
     digits.next(points);
@@ -91,6 +95,7 @@ const ProductKernel product_kernels[2][4] = {{multiply_by_key<false, 2>, multipl
                                              {multiply_by_key<true, 2>, multiply_by_key<true, 3>,
                                               multiply_by_key<true, 4>, multiply_by_key<true, 5>}};
 
+template <class Word>
 sable_status rotate_chunk(sable_stream *stream, const RotationBatch &batch, double2 *scratch) {
   const fourier::Spectra spectra = {scratch, batch.plan.log_points};
   const ProductKernel product_kernel = product_kernels[batch.classic()][batch.columns - 2];
@@ -98,8 +103,9 @@ sable_status rotate_chunk(sable_stream *stream, const RotationBatch &batch, doub
                                   batch.plan.points() * sharer_count(batch) / product_threads),
                              product_threads};
   for (int step = 0; step < batch.step_count; step++) {
-    SBL_TRY(fourier::transform_batch<false>(stream, batch.plan, spectra, StepDigits{batch, step},
-                                            scratch, batch.count * batch.rows()));
+    SBL_TRY(fourier::transform_batch<false>(stream, batch.plan, spectra,
+                                            StepDigits<Word>{batch, step}, scratch,
+                                            batch.count * batch.rows()));
     SBL_TRY(launch(stream, product_kernel, product_grid, batch, scratch, step));
     SBL_TRY(fourier::transform_batch<true>(stream, batch.plan, Accumulators{batch}, spectra,
                                            scratch, batch.count * batch.columns));
@@ -117,8 +123,10 @@ sable_status rotate_spread(sable_stream *stream, const RotationBatch &batch) {
                                      2 * item_points * sizeof(double2), tile_items);
   Scratch<double2> spectra(stream);
   SBL_TRY(spectra.allocate(capacity * item_points));
+  const auto rotate =
+      fits_narrow_digits(batch.decomposition) ? rotate_chunk<uint32_t> : rotate_chunk<uint64_t>;
   for (size_t first = 0; first < batch.count; first += capacity)
-    SBL_TRY(rotate_chunk(stream, batch.slice(first, capacity), spectra.get()));
+    SBL_TRY(rotate(stream, batch.slice(first, capacity), spectra.get()));
   return SABLE_OK;
 }
 
