@@ -14,7 +14,8 @@
 enum {
   SBL_MESSAGE_BITS = 4, /* under one padding bit */
   SBL_MESSAGE_COUNT = 1 << SBL_MESSAGE_BITS,
-  SBL_NOISE_BUDGET = 25 /* the squared 2-norm of the weights that a lookup's input may have */
+  SBL_NOISE_BUDGET = 25, /* the squared 2-norm of the weights that a lookup's input may have */
+  SBL_WEIGHT_BUDGET = 16 /* their 1-norm, which bounds the noise of blocks that are copies */
 };
 
 typedef struct sbl_circuit sbl_circuit;
@@ -29,6 +30,10 @@ typedef struct sbl_range {
   int min;
   int max;
 } sbl_range;
+
+static inline int sbl_range_width(sbl_range range) {
+  return range.max - range.min;
+}
 
 sable_status sbl_circuit_create(sbl_circuit **circuit);
 void sbl_circuit_free(sbl_circuit *circuit); /* NULL is allowed */
@@ -55,13 +60,16 @@ sbl_value sbl_subtract(sbl_circuit *circuit, sbl_value left, sbl_value right);
 sbl_value sbl_scale(sbl_circuit *circuit, int weight, sbl_value value);
 sbl_value sbl_offset(sbl_circuit *circuit, sbl_value value, int constant);
 
-/* Narrows a range by what the caller knows and intervals cannot show. The simulator checks it. */
+/* Narrows a range by what the caller knows and intervals cannot show. The simulator checks the
+ * ranges of all lookups and outputs that follow from it. */
 sbl_value sbl_assume(sbl_circuit *circuit, sbl_value value, sbl_range range);
 
 sbl_range sbl_range_of(const sbl_circuit *circuit, sbl_value value);
 
 /* The sum of the squares of the value's weights. 0 for a constant. */
 int sbl_noise_of(const sbl_circuit *circuit, sbl_value value);
+
+bool sbl_within_noise_budget(const sbl_circuit *circuit, sbl_value value);
 
 /* ---- Lookups ---- */
 
