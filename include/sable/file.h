@@ -18,7 +18,8 @@ typedef enum sable_file_kind {
   SABLE_FILE_CIPHERTEXTS = 4,
   SABLE_FILE_TABLE = 5,
   SABLE_FILE_RESULT = 6,
-  SABLE_FILE_PARTIAL_RESULT = 7
+  SABLE_FILE_PARTIAL_RESULT = 7,
+  SABLE_FILE_INTEGERS = 8
 } sable_file_kind;
 
 typedef enum sable_scheme { SABLE_SCHEME_TFHE = 1 } sable_scheme;

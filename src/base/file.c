@@ -17,6 +17,8 @@ const char *sable_file_kind_name(sable_file_kind kind) {
     return "server key";
   case SABLE_FILE_CIPHERTEXTS:
     return "ciphertext array";
+  case SABLE_FILE_INTEGERS:
+    return "file of encrypted integers";
   case SABLE_FILE_TABLE:
     return "table";
   case SABLE_FILE_RESULT:
