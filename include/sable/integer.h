@@ -9,8 +9,8 @@
  * for. Freeing it counts as a use of the stream that made it, even if that stream has been freed;
  * wait first for any other stream that has used it.
  *
- * A clear value is `value_size` bytes, little-endian, and signed if the array's type is. So an
- * array of uint8_t, int64_t or __int128 is passed as it is, and 256 bits take 32 bytes. */
+ * A clear value is `value_size` bytes (1 to 64), little-endian, and signed if the array's type is.
+ * So an array of uint8_t, int64_t or __int128 is passed as it is, and 256 bits take 32 bytes. */
 #ifndef SABLE_INTEGER_H
 #define SABLE_INTEGER_H
 
@@ -95,7 +95,8 @@ sable_status sable_integers_compare(sable_stream *stream, sable_integers **out,
                                     const sable_server_key *key, const sable_integers *left,
                                     sable_comparison comparison, const sable_integers *right);
 
-/* The same against one clear value, which may lie outside the array's type. */
+/* The same against one clear value, which may lie outside the array's type. The wide form takes
+ * it as encryption does, so it is signed only if the array is. */
 sable_status sable_integers_compare_clear(sable_stream *stream, sable_integers **out,
                                           const sable_server_key *key, const sable_integers *left,
                                           sable_comparison comparison, int64_t right);

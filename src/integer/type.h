@@ -49,6 +49,9 @@ typedef struct sbl_clear {
   bool is_signed;
 } sbl_clear;
 
+/* Refuses a size that a caller cannot have meant. */
+sable_status sbl_clear_size_check(size_t size);
+
 /* Bit `index` of the value, which goes on without end as its sign does. */
 unsigned sbl_clear_bit(sbl_clear value, size_t index);
 

@@ -1,0 +1,38 @@
+/* The arrays of sable/integer.h. */
+#ifndef SBL_INTEGER_HANDLE_H
+#define SBL_INTEGER_HANDLE_H
+
+#include "integer/array.h"
+#include "sable/integer.h"
+#include "tfhe/blocks.h"
+
+_Static_assert((int)SABLE_INTEGER_MAX_BITS == (int)SBL_MAX_BITS,
+               "the public limit is the true one");
+
+struct sable_integers {
+  sbl_type type;
+  size_t count;
+  sable_tfhe_blocks *blocks; /* [digit][element]; they know their owner and stream */
+  sable_tfhe_packed *seeded; /* the same in their small form if they are fresh, or NULL */
+};
+
+/* An array without blocks. */
+sable_status sbl_integers_create(sable_integers **integers, sbl_type type, size_t count);
+
+/* Gives the status of filling a new array; on failure, frees the array and sets it to NULL. */
+sable_status sbl_integers_finish(sable_integers **integers, sable_status status);
+
+/* Puts packed blocks on the device as a new array's, and takes them over even if it fails. */
+sable_status sbl_integers_unpack(sable_stream *stream, sable_integers *integers,
+                                 sable_tfhe_packed *packed);
+
+/* Refuses NULL, and an array that is not on the stream's device. */
+sable_status sbl_integers_check(const sable_stream *stream, const sable_integers *integers);
+
+sable_status sbl_type_of(sbl_type *type, sable_signedness signedness, uint32_t bits);
+
+static inline sbl_array sbl_integers_array(const sable_integers *integers) {
+  return (sbl_array){integers->type, integers->count, integers->count, integers->blocks->words};
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* An array's file has two sections: its type, and its blocks as sable_tfhe_packed_bytes has them.
+ */
+#include "base/memory.h"
+#include "base/status.h"
+#include "integer/handle.h"
+#include "tfhe/packed.h"
+
+#define TYPE_TAG SBL_TAG('T', 'Y', 'P', 'E')
+#define BLOCKS_TAG SBL_TAG('B', 'L', 'K', 'S')
+
+typedef struct stored_type {
+  uint32_t bits;
+  uint32_t is_signed;
+} stored_type;
+
+static sable_status write_file(const char *path, sbl_type type, const sable_tfhe_packed *packed) {
+  const stored_type stored = {type.bits, type.is_signed};
+  sbl_writer *writer = NULL;
+  SBL_TRY(sbl_writer_open(&writer, path, SABLE_FILE_INTEGERS, &packed->owner, false));
+  sable_status status = sbl_writer_add(writer, TYPE_TAG, &stored, sizeof stored);
+  if (status == SABLE_OK)
+    status = sbl_writer_add(writer, BLOCKS_TAG, packed->bytes, packed->size);
+  if (status == SABLE_OK)
+    status = sbl_writer_commit(writer);
+  sbl_writer_free(writer);
+  return status;
+}
+
+sable_status sable_integers_save(sable_stream *stream, const sable_integers *in, const char *path) {
+  SBL_TRY(sbl_integers_check(stream, in));
+  SBL_REQUIRE(path);
+  if (in->seeded) {
+    SBL_TRY(sable_stream_wait(stream));
+    return write_file(path, in->type, in->seeded);
+  }
+  sable_tfhe_packed *whole = NULL;
+  SBL_TRY(sable_tfhe_pack(stream, &whole, in->blocks));
+  const sable_status status = write_file(path, in->type, whole);
+  sable_tfhe_packed_free(whole);
+  return status;
+}
+
+static sable_status read_type(sbl_type *type, const sbl_reader *reader) {
+  if (reader->section_count != 2)
+    return SBL_DAMAGED(reader, "it does not hold one array of integers");
+  stored_type stored = {0};
+  SBL_TRY(sbl_reader_read(reader, &stored, sizeof stored, 0, TYPE_TAG));
+  *type = (sbl_type){stored.bits, stored.is_signed != 0};
+  if (stored.is_signed > 1 || sbl_type_check(*type) != SABLE_OK)
+    return SBL_DAMAGED(reader, "its integers have no valid type");
+  return SABLE_OK;
+}
+
+static sable_status read_blocks(sable_tfhe_packed **packed, const sbl_reader *reader) {
+  uint8_t *bytes = NULL;
+  size_t size = 0;
+  SBL_TRY(sbl_reader_load(reader, &bytes, &size, 1, BLOCKS_TAG, SIZE_MAX));
+  const sable_status status = sable_tfhe_packed_parse(packed, bytes, size);
+  sbl_free(bytes);
+  return status == SABLE_OK ? status : SBL_FAIL(status, "%s: %s", reader->path, sable_last_error());
+}
+
+static sable_status check_blocks(const sbl_reader *reader, const sable_tfhe_packed *packed,
+                                 sbl_type type) {
+  if (sbl_owner_check(&packed->owner, &reader->owner, reader->path) != SABLE_OK)
+    return SBL_DAMAGED(reader, "its blocks and its header name different keys");
+  if (packed->count % sbl_digit_count(type) != 0 || packed->noise > 1)
+    return SBL_DAMAGED(reader, "its blocks are not the digits of its type");
+  return sbl_circuit_set_check(&packed->set);
+}
+
+static sable_status read_file(sable_stream *stream, sable_integers **out,
+                              const sbl_reader *reader) {
+  sbl_type type = {0};
+  sable_tfhe_packed *packed = NULL;
+  SBL_TRY(read_type(&type, reader));
+  SBL_TRY(read_blocks(&packed, reader));
+  sable_status status = check_blocks(reader, packed, type);
+  if (status == SABLE_OK)
+    status = sbl_integers_create(out, type, packed->count / sbl_digit_count(type));
+  if (status == SABLE_OK)
+    return sbl_integers_finish(out, sbl_integers_unpack(stream, *out, packed));
+  sable_tfhe_packed_free(packed);
+  return status;
+}
+
+sable_status sable_integers_load(sable_stream *stream, sable_integers **out, const char *path) {
+  SBL_REQUIRE(out);
+  *out = NULL;
+  SBL_REQUIRE(stream);
+  SBL_REQUIRE(path);
+  sbl_reader *reader = NULL;
+  SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_INTEGERS));
+  const sable_status status = read_file(stream, out, reader);
+  sbl_reader_free(reader);
+  return status;
+}

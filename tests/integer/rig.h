@@ -1,0 +1,54 @@
+/* Builds a circuit of integers on clear values, simulates it and reads its results. */
+#ifndef TESTS_INTEGER_RIG_H
+#define TESTS_INTEGER_RIG_H
+
+#include "integer/array.h"
+#include "integer/circuits.h"
+#include "support/check.h"
+
+enum { RIG_MAX_ARRAYS = 64, COMPARISON_COUNT = 6 };
+
+#define UNSIGNED(bits) ((sbl_type){bits, false})
+#define SIGNED(bits) ((sbl_type){bits, true})
+
+typedef struct rig {
+  sbl_engine engine;
+  sbl_circuit *circuit;
+  size_t lane_count;
+  sbl_array inputs[RIG_MAX_ARRAYS];
+  size_t input_count;
+  sbl_array outputs[RIG_MAX_ARRAYS];
+  size_t output_count;
+} rig;
+
+void rig_begin(rig *bench, size_t lane_count);
+void rig_end(rig *bench);
+
+/* `values` holds a signed number of `size` bytes for each lane. */
+sbl_integer rig_input(rig *bench, sbl_type type, const void *values, size_t size);
+
+/* These give the output's index. */
+size_t rig_output(rig *bench, sbl_integer integer);
+size_t rig_output_boolean(rig *bench, sbl_value boolean);
+
+sbl_cost rig_run(rig *bench);
+
+/* Simulated arrays from and to clear values. */
+sbl_array array_of(const sbl_engine *engine, sbl_type type, const void *values, size_t size,
+                   size_t count);
+void read_lane(void *value, size_t size, const sbl_array *array, size_t lane);
+int64_t lane_value(const sbl_array *array, size_t lane);
+
+/* ---- References, for types of up to 62 bits ---- */
+
+int64_t type_min(sbl_type type);
+int64_t type_max(sbl_type type);
+int64_t wrapped(sbl_type type, int64_t value);
+
+/* Often an extreme. */
+int64_t random_value(sbl_type type);
+
+/* Whether a comparison holds for operands whose difference has this sign. */
+bool comparison_holds(int comparison, int64_t difference);
+
+#endif
