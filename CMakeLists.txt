@@ -39,9 +39,7 @@ set_target_properties(sable PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 sable_add_library(sable_static STATIC)
 set_target_properties(sable_static PROPERTIES OUTPUT_NAME sable)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/apps/cli/CMakeLists.txt)
-  add_subdirectory(apps/cli)
-endif()
+add_subdirectory(apps/cli)
 
 if(SABLE_TESTS)
   enable_testing()

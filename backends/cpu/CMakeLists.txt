@@ -1,6 +1,2 @@
 sable_add_objects(sable_cpu runtime.c devices.c)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/torus/CMakeLists.txt)
-  add_subdirectory(torus)
-else()
-  target_compile_definitions(sable_cpu PRIVATE SBL_NO_KERNELS_YET)
-endif()
+add_subdirectory(torus)

@@ -8,10 +8,6 @@
 #include "cpu/runtime.h"
 #include "cpu/torus_variants.h"
 
-#ifdef SBL_NO_KERNELS_YET
-const sbl_torus_kernels sbl_cpu_torus_baseline, sbl_cpu_torus_avx2, sbl_cpu_torus_avx512;
-#endif
-
 enum { BASELINE, AVX2, AVX512, INSTRUCTION_SET_COUNT };
 enum { DEFAULT_BUDGET = 512 << 20 };
 

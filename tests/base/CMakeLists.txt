@@ -1,0 +1,2 @@
+sable_add_test(container)
+sable_add_test(plumbing)

@@ -1,0 +1,122 @@
+/* The file container: what is written comes back, and no damage goes unnoticed. */
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/container.h"
+#include "base/memory.h"
+#include "support/check.h"
+
+enum { TAG = SBL_TAG('T', 'E', 'S', 'T'), LARGEST_FILE = 512 };
+
+static const sbl_owner owner = {SABLE_SCHEME_TFHE, {{1, 2, 3}}, 5, {9, 8, 7, 6, 5}};
+
+static sable_status write_file(const char *name, sable_file_kind kind, bool force) {
+  sbl_writer *writer = NULL;
+  const sable_status status = sbl_writer_open(&writer, test_path(name), kind, &owner, force);
+  if (status == SABLE_OK) {
+    assert_ok(sbl_writer_add(writer, TAG, "first", 5));
+    assert_ok(sbl_writer_add(writer, TAG, NULL, 0));
+    assert_ok(sbl_writer_add(writer, TAG, "third", 5));
+    assert_ok(sbl_writer_commit(writer));
+  }
+  sbl_writer_free(writer);
+  return status;
+}
+
+static size_t read_bytes(uint8_t bytes[LARGEST_FILE], const char *name) {
+  FILE *file = fopen(test_path(name), "rb");
+  assert_non_null(file);
+  const size_t size = fread(bytes, 1, LARGEST_FILE, file);
+  assert_int_equal(fclose(file), 0);
+  return size;
+}
+
+static const char *write_bytes(const uint8_t *bytes, size_t size) {
+  FILE *file = fopen(test_path("changed"), "wb");
+  assert_non_null(file);
+  assert_int_equal(fwrite(bytes, 1, size, file), size);
+  assert_int_equal(fclose(file), 0);
+  return test_path("changed");
+}
+
+static void sections_come_back_in_any_order(void **state) {
+  (void)state;
+  sbl_reader *reader = NULL;
+  char text[5];
+  uint8_t *loaded = NULL;
+  size_t size = 0;
+  assert_ok(write_file("table", SABLE_FILE_TABLE, false));
+  assert_ok(sbl_reader_open_kind(&reader, test_path("table"), SABLE_FILE_TABLE));
+  assert_ok(sbl_owner_check(&reader->owner, &owner, "it"));
+  assert_int_equal(reader->section_count, 3);
+  assert_ok(sbl_reader_read(reader, text, sizeof text, 2, TAG));
+  assert_memory_equal(text, "third", 5);
+  assert_ok(sbl_reader_load(reader, &loaded, &size, 0, TAG, 5));
+  assert_memory_equal(loaded, "first", 5);
+  sbl_free(loaded);
+  assert_refused(sbl_reader_load(reader, &loaded, &size, 0, TAG, 4), SABLE_ERROR_FORMAT, "larger");
+  assert_refused(sbl_reader_read(reader, text, 4, 0, TAG), SABLE_ERROR_FORMAT, "wrong size");
+  assert_refused(sbl_reader_read(reader, text, 5, 3, TAG), SABLE_ERROR_FORMAT, "missing");
+  sbl_reader_free(reader);
+  assert_refused(sbl_reader_open_kind(&reader, test_path("table"), SABLE_FILE_SERVER_KEY),
+                 SABLE_ERROR_FORMAT, "is a table, but a server key");
+}
+
+static void every_cut_and_every_changed_byte_is_found(void **state) {
+  (void)state;
+  uint8_t bytes[LARGEST_FILE] = {0};
+  sable_file_info info = {.struct_size = sizeof info};
+  assert_ok(write_file("whole", SABLE_FILE_TABLE, false));
+  const size_t size = read_bytes(bytes, "whole");
+  assert_ok(sable_file_verify(write_bytes(bytes, size)));
+  for (size_t cut = 1; cut < size; cut++)
+    assert_refused(sable_file_describe(&info, write_bytes(bytes, cut)), SABLE_ERROR_FORMAT,
+                   "truncated");
+  assert_refused(sable_file_verify(write_bytes(bytes, size + 1)), SABLE_ERROR_FORMAT, "after");
+  for (size_t i = 0; i < size; i++) {
+    bytes[i] ^= 0x40;
+    assert_refused(sable_file_verify(write_bytes(bytes, size)), SABLE_ERROR_FORMAT, "changed");
+    bytes[i] ^= 0x40;
+  }
+}
+
+static void keys_are_private_and_not_overwritten(void **state) {
+  (void)state;
+  struct stat file;
+  assert_ok(write_file("secret", SABLE_FILE_SECRET_KEY, false));
+  assert_int_equal(stat(test_path("secret"), &file), 0);
+  assert_int_equal(file.st_mode & 0777, 0600);
+  assert_refused(write_file("secret", SABLE_FILE_SECRET_KEY, false), SABLE_ERROR_SYSTEM, "exists");
+  assert_refused(write_file("secret", SABLE_FILE_TABLE, false), SABLE_ERROR_SYSTEM, "secret key");
+  assert_ok(write_file("secret", SABLE_FILE_SECRET_KEY, true));
+  assert_refused(write_file(".", SABLE_FILE_TABLE, true), SABLE_ERROR_SYSTEM, "a folder");
+}
+
+static void an_unfinished_write_changes_nothing(void **state) {
+  (void)state;
+  uint8_t before[LARGEST_FILE] = {0};
+  uint8_t after[LARGEST_FILE] = {0};
+  sbl_writer *writer = NULL;
+  glob_t leftovers;
+  assert_ok(write_file("kept", SABLE_FILE_TABLE, false));
+  const size_t size = read_bytes(before, "kept");
+  assert_ok(sbl_writer_open(&writer, test_path("kept"), SABLE_FILE_TABLE, &owner, false));
+  assert_ok(sbl_writer_add(writer, TAG, "other", 5));
+  sbl_writer_free(writer);
+  assert_int_equal(read_bytes(after, "kept"), size);
+  assert_memory_equal(before, after, size);
+  assert_int_equal(glob(test_path(".sable-*"), 0, NULL, &leftovers), GLOB_NOMATCH);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(sections_come_back_in_any_order),
+      cmocka_unit_test(every_cut_and_every_changed_byte_is_found),
+      cmocka_unit_test(keys_are_private_and_not_overwritten),
+      cmocka_unit_test(an_unfinished_write_changes_nothing),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

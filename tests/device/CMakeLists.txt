@@ -1,0 +1,1 @@
+sable_add_test(runtime DEVICES cpu cuda)

@@ -1,0 +1,121 @@
+/* Devices, streams, events and memory. */
+#include <string.h>
+
+#include "support/check.h"
+
+enum { SIZE = (8 << 20) + 3 };
+
+static void devices_are_found_by_their_names(void **state) {
+  (void)state;
+  sable_device *listed = NULL;
+  sable_device *found = NULL;
+  const size_t count = sable_device_count();
+  for (size_t i = 0; i < count; i++) {
+    assert_ok(sable_device_at(&listed, i));
+    assert_ok(sable_device_find(&found, sable_device_name(listed)));
+    assert_ptr_equal(found, listed);
+    assert_true(strlen(sable_device_model(listed)) > 0);
+  }
+  assert_ok(sable_device_find(&found, "auto"));
+  assert_string_equal(sable_device_name(found), count > 1 ? "cuda:0" : "cpu");
+  assert_refused(sable_device_at(&listed, count), SABLE_ERROR_NO_DEVICE, "");
+  assert_refused(sable_device_find(&found, "cuda:99"), SABLE_ERROR_NO_DEVICE, "");
+  assert_null(found);
+  assert_refused(sable_device_find(&found, "cuda:x"), SABLE_ERROR_ARGUMENT, "cuda:N");
+  assert_refused(sable_device_find(&found, "gpu"), SABLE_ERROR_ARGUMENT, "cuda:N");
+}
+
+static void an_event_orders_copies_on_two_streams(void **state) {
+  (void)state;
+  sable_device *device = sable_stream_device(test_stream);
+  sable_stream *other = NULL;
+  sable_event *start = NULL;
+  sable_event *written = NULL;
+  sable_buffer first;
+  sable_buffer second;
+  void *sent = NULL;
+  void *received = NULL;
+  double seconds = -1;
+  assert_ok(sable_stream_create(device, &other));
+  assert_ok(sable_event_create(device, &start));
+  assert_ok(sable_event_create(device, &written));
+  assert_ok(sable_pinned_alloc(device, &sent, SIZE));
+  assert_ok(sable_pinned_alloc(device, &received, SIZE));
+  assert_ok(sable_buffer_alloc(test_stream, &first, SIZE));
+  assert_ok(sable_buffer_alloc(other, &second, SIZE));
+  assert_refused(sable_event_wait(written), SABLE_ERROR_ARGUMENT, "not been recorded");
+
+  test_random_fill(sent, SIZE);
+  assert_ok(sable_event_record(test_stream, start));
+  assert_ok(sable_buffer_write(test_stream, first, sent, SIZE));
+  assert_ok(sable_event_record(test_stream, written));
+  assert_ok(sable_stream_wait_event(other, written));
+  assert_ok(sable_buffer_copy(other, second, first));
+  assert_ok(sable_buffer_zero(other, sable_buffer_slice(second, 5, 7)));
+  assert_ok(sable_buffer_read(other, received, SIZE, second));
+  assert_ok(sable_device_wait(device));
+  memset((char *)sent + 5, 0, 7);
+  assert_true(memcmp(sent, received, SIZE) == 0);
+  assert_ok(sable_event_elapsed(&seconds, start, written));
+  assert_true(seconds > 0);
+
+  sable_buffer_free(NULL, &first);
+  sable_buffer_free(other, &second);
+  assert_null(second.address);
+  sable_pinned_free(device, sent);
+  sable_pinned_free(device, received);
+  sable_event_free(start);
+  sable_event_free(written);
+  sable_stream_free(other);
+}
+
+static void too_much_memory_is_an_error_and_the_stream_lives_on(void **state) {
+  (void)state;
+  sable_device *device = sable_stream_device(test_stream);
+  size_t total = 0;
+  size_t available = 0;
+  bool fits = false;
+  sable_buffer buffer;
+  assert_ok(sable_device_memory(device, &total, &available));
+  assert_in_range(available, SIZE, total);
+  assert_ok(sable_device_fits(device, &fits, SIZE));
+  assert_true(fits);
+  assert_ok(sable_device_fits(device, &fits, total + 1));
+  assert_false(fits);
+  assert_refused(sable_buffer_alloc(test_stream, &buffer, (size_t)1 << 42), SABLE_ERROR_MEMORY,
+                 "4398046511104 bytes");
+  assert_null(buffer.address);
+  assert_ok(sable_buffer_alloc(test_stream, &buffer, SIZE));
+  assert_ok(sable_buffer_zero(test_stream, buffer));
+  sable_buffer_free(test_stream, &buffer);
+  assert_ok(sable_stream_wait(test_stream));
+}
+
+static void copies_stay_within_their_buffers(void **state) {
+  (void)state;
+  char bytes[17] = {0};
+  sable_buffer buffer;
+  assert_ok(sable_buffer_alloc(test_stream, &buffer, 16));
+  assert_refused(sable_buffer_write(test_stream, buffer, bytes, 17), SABLE_ERROR_ARGUMENT,
+                 "holds 16 bytes");
+  assert_refused(sable_buffer_read(test_stream, bytes, 2, sable_buffer_slice(buffer, 15, 2)),
+                 SABLE_ERROR_ARGUMENT, "holds 0 bytes");
+  assert_refused(sable_buffer_copy(test_stream, sable_buffer_slice(buffer, 4, 8),
+                                   sable_buffer_slice(buffer, 0, 8)),
+                 SABLE_ERROR_ARGUMENT, "overlap");
+  sable_buffer foreign = {NULL, bytes, sizeof bytes};
+  assert_ok(sable_device_find(&foreign.device, "cpu:baseline"));
+  assert_refused(sable_buffer_zero(test_stream, foreign), SABLE_ERROR_ARGUMENT, "cpu:baseline");
+  sable_buffer_free(test_stream, &buffer);
+}
+
+int main(int argc, char **argv) {
+  test_open_stream(argc, argv);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(devices_are_found_by_their_names),
+      cmocka_unit_test(an_event_orders_copies_on_two_streams),
+      cmocka_unit_test(too_much_memory_is_an_error_and_the_stream_lives_on),
+      cmocka_unit_test(copies_stay_within_their_buffers),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
