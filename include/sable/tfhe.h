@@ -69,10 +69,11 @@ typedef struct sable_tfhe_params_info {
   double fresh_variance;          /* of a block that the secret key has encrypted */
   double keyswitch_variance;      /* that the keyswitch adds */
   double modulus_switch_variance; /* that the modulus switch adds */
-  double bootstrap_variance;      /* of a lookup's result: the sum of the next three */
+  double bootstrap_variance;      /* of a lookup's result: the sum of the next four */
   double bootstrap_key_variance;
   double bootstrap_rounding_variance;
   double bootstrap_fft_variance;
+  double bootstrap_table_variance; /* the FFT's error on the clear table, for the worst table */
   double log2_failure; /* of one lookup whose input has all the noise that `max_norm` allows */
 } sable_tfhe_params_info;
 

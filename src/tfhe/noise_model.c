@@ -7,10 +7,13 @@
 #include "torus/torus.h"
 
 /* The squared relative error of a product through the FFT, in units of 2^-106: a part for each of
- * its log2(N) levels, and a part for the roots of unity that a multi-bit step multiplies by. */
+ * its log2(N) levels, and a part for the roots of unity that a multi-bit step multiplies by. Of
+ * that, a fixed part stays at the frequency of the digits that caused it. These are a third or
+ * more above what the CPU's kernels show, to cover kernels that compute their roots of unity. */
+static const double fft_error_unit = 0x1p-106;
 static const double fft_error_per_level = 1.6;
-static const double fft_error_of_roots = 8;
-enum { DOUBLE_PRECISION_BITS = 53 };
+static const double fft_error_of_roots = 6;
+static const double fft_error_in_frequency = 6;
 
 /* Of the error in rounding a uniform number to `bits` bits. */
 static double rounding_variance(uint32_t bits) {
@@ -66,28 +69,46 @@ static double modulus_switch_variance(const sable_tfhe_params *params) {
   return (step_count(params) * weight + 1) / (12 * modulus * modulus);
 }
 
+static bool is_classic(const sable_tfhe_params *params) {
+  return params->group_size == 1;
+}
+
+static double entry_count(const sable_tfhe_params *params) {
+  return is_classic(params) ? 1 : ldexp(1, (int)params->group_size);
+}
+
+/* The first step takes its digits from the clear table, and they are far from random. At worst all
+ * are half the base. Their spectrum then lies at the lowest frequencies, where a key of zeros and
+ * ones peaks too, and an error there reaches the phase with a gain of k N^2 / 12. */
+static double table_variance(const sable_tfhe_params *params) {
+  const double size = params->polynomial_size;
+  const double digit = ldexp(0.5, (int)params->bootstrap.base_log);
+  const double product_variance = entry_count(params) * size * digit * digit / 12;
+  const double error = fft_error_in_frequency + (is_classic(params) ? 0 : fft_error_of_roots);
+  return product_variance * error * fft_error_unit * params->glwe_dimension * size * size / 12;
+}
+
 static void model_blind_rotation(sable_tfhe_params_info *info, const sable_tfhe_params *params) {
-  const bool classic = params->group_size == 1;
-  const double entry_count = classic ? 1 : ldexp(1, (int)params->group_size);
   /* By how much one step multiplies the variance of a word of the key. */
-  const double gain = entry_count * (params->glwe_dimension + 1) * params->polynomial_size *
+  const double gain = entry_count(params) * (params->glwe_dimension + 1) * params->polynomial_size *
                       digit_energy(params->bootstrap);
   /* An error in every word of the accumulator reaches the phase through the body and the key. */
   const double spread = 1 + large_dimension(params) / 2;
-  const double relative_fft_error = ldexp(fft_error_per_level * log2(params->polynomial_size) +
-                                              (classic ? 0 : fft_error_of_roots),
-                                          -2 * DOUBLE_PRECISION_BITS);
+  const double fft_error = fft_error_per_level * log2(params->polynomial_size) +
+                           (is_classic(params) ? 0 : fft_error_of_roots);
   const double steps = step_count(params);
 
   info->bootstrap_key_variance = steps * gain * info->fresh_variance;
   /* A classic step passes on what it rounds away only if its key bit is 1. */
   info->bootstrap_rounding_variance =
-      steps * (classic ? 0.5 : 1) * spread * decomposition_variance(params->bootstrap);
-  /* Products are sums of uniform words, of variance 1/12, and are rounded to words. */
+      steps * (is_classic(params) ? 0.5 : 1) * spread * decomposition_variance(params->bootstrap);
+  /* The key's words are uniform, of variance 1/12, and products are rounded to words. */
   info->bootstrap_fft_variance =
-      steps * spread * (gain / 12 * relative_fft_error + rounding_variance(params->word_bits));
+      steps * spread *
+      (gain / 12 * fft_error * fft_error_unit + rounding_variance(params->word_bits));
+  info->bootstrap_table_variance = table_variance(params);
   info->bootstrap_variance = info->bootstrap_key_variance + info->bootstrap_rounding_variance +
-                             info->bootstrap_fft_variance;
+                             info->bootstrap_fft_variance + info->bootstrap_table_variance;
 }
 
 /* The natural logarithm of erfc. Where erfc would underflow, its bound exp(-x^2) / (x sqrt(pi)) is

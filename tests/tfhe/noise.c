@@ -5,9 +5,11 @@
 
 #include "fixture.h"
 
-/* The table is a ramp that climbs 2^-8 of the torus with each position. A result's nearest step
- * tells where the modulus switch landed, and what is left over is the bootstrap's noise. */
-enum { RAMP_STEP_LOG = 56 };
+/* The table repeats a shuffle of the 256 multiples of 2^-8. A result's nearest multiple tells where
+ * the modulus switch landed, and what is left over is the bootstrap's noise. */
+enum { MARK_COUNT = 256, MARK_LOG = 56 };
+static uint64_t mark_at[MARK_COUNT];
+static uint64_t position_of[MARK_COUNT];
 
 /* How far a key's own noise and weight may be from the average that the model takes. */
 static const double key_spread = 0.05;
@@ -47,18 +49,30 @@ static key_pair typical_keys(const sable_tfhe_params *params) {
   return pair;
 }
 
-static sable_buffer upload_ramp(const sable_tfhe_params *params) {
+static int shuffle_marks(void **state) {
+  (void)state;
+  for (size_t i = 0; i < MARK_COUNT; i++) {
+    const size_t other = test_random() % (i + 1);
+    mark_at[i] = mark_at[other];
+    mark_at[other] = i;
+  }
+  for (size_t i = 0; i < MARK_COUNT; i++)
+    position_of[mark_at[i]] = i;
+  return 0;
+}
+
+static sable_buffer upload_marks(const sable_tfhe_params *params) {
   const size_t word_size = params->word_bits / 8;
   char *words = test_calloc(params->polynomial_size, word_size);
   for (uint64_t i = 0; i < params->polynomial_size; i++) {
-    const uint64_t word = i << RAMP_STEP_LOG >> (64 - params->word_bits);
+    const uint64_t word = mark_at[i % MARK_COUNT] << MARK_LOG >> (64 - params->word_bits);
     memcpy(words + i * word_size, &word, word_size);
   }
-  sable_buffer ramp;
-  assert_ok(sable_buffer_alloc(test_stream, &ramp, params->polynomial_size * word_size));
-  assert_ok(sable_buffer_write(test_stream, ramp, words, ramp.size));
+  sable_buffer table;
+  assert_ok(sable_buffer_alloc(test_stream, &table, params->polynomial_size * word_size));
+  assert_ok(sable_buffer_write(test_stream, table, words, table.size));
   test_free(words);
-  return ramp;
+  return table;
 }
 
 static double squared(uint64_t error) {
@@ -79,7 +93,7 @@ static void trace_phases(uint64_t *phases[3], const sable_tfhe_params *params, s
     values[i] = 1U << (params->message_bits - 1);
   sable_tfhe_blocks *blocks = encrypted(pair.secret, values, count);
   const sable_buffer in = sable_tfhe_blocks_buffer(blocks);
-  sable_buffer ramp = upload_ramp(params);
+  sable_buffer table = upload_marks(params);
   sable_buffer switched;
   sable_buffer out;
   assert_ok(sable_buffer_alloc(test_stream, &switched,
@@ -90,7 +104,7 @@ static void trace_phases(uint64_t *phases[3], const sable_tfhe_params *params, s
   const sable_bootstrap_key *bootstrap = NULL;
   assert_ok(sable_tfhe_server_key_raw(test_stream, &keyswitch, &bootstrap, pair.server));
   assert_ok(sable_keyswitch(test_stream, switched, in, keyswitch, count));
-  assert_ok(sable_bootstrap(test_stream, out, switched, bootstrap, ramp, 1, (sable_buffer){0},
+  assert_ok(sable_bootstrap(test_stream, out, switched, bootstrap, table, 1, (sable_buffer){0},
                             &options, count));
 
   const uint8_t *large_bits = NULL;
@@ -99,7 +113,7 @@ static void trace_phases(uint64_t *phases[3], const sable_tfhe_params *params, s
   phases[0] = read_phases(in, large, large_bits, count);
   phases[1] = read_phases(switched, small, small_bits, count);
   phases[2] = read_phases(out, large, large_bits, count);
-  sable_buffer_free(test_stream, &ramp);
+  sable_buffer_free(test_stream, &table);
   sable_buffer_free(test_stream, &switched);
   sable_buffer_free(test_stream, &out);
   sable_tfhe_blocks_free(blocks);
@@ -111,16 +125,17 @@ static void trace_phases(uint64_t *phases[3], const sable_tfhe_params *params, s
 static variances measure(const sable_tfhe_params *params, size_t count) {
   uint64_t *phases[3];
   trace_phases(phases, params, count);
-  const uint64_t step = (uint64_t)1 << RAMP_STEP_LOG;
-  const uint64_t slope = (uint64_t)2 * params->polynomial_size >> (64 - RAMP_STEP_LOG);
+  const uint64_t step = (uint64_t)1 << MARK_LOG;
+  const uint64_t slope = (uint64_t)2 * params->polynomial_size >> (64 - MARK_LOG);
   const double share = 1 / (double)count;
   variances mean = {0};
   for (size_t i = 0; i < count; i++) {
-    const uint64_t landed = (phases[2][i] + step / 2) & ~(step - 1);
+    const uint64_t mark = (phases[2][i] + step / 2) >> MARK_LOG;
+    const uint64_t landed = position_of[mark] * step;
     mean.fresh += share * squared(phases[0][i] - ((uint64_t)1 << 62));
     mean.keyswitch += share * squared(phases[1][i] - phases[0][i]);
     mean.modulus_switch += share * squared(landed - slope * phases[1][i]) / (double)(slope * slope);
-    mean.bootstrap += share * squared(phases[2][i] - landed);
+    mean.bootstrap += share * squared(phases[2][i] - mark * step);
   }
   for (size_t i = 0; i < 3; i++)
     test_free(phases[i]);
@@ -137,12 +152,17 @@ static bool agrees(const char *term, double measured, double modelled, double sl
   return agreed;
 }
 
+/* A shuffled table has no strong frequency, so the table's own term does not arise. */
+static double shuffled_variance(const sable_tfhe_params_info *model) {
+  return model->bootstrap_variance - model->bootstrap_table_variance;
+}
+
 static void check_set(const sable_tfhe_params *params, size_t count_on_cpu) {
   const sable_tfhe_params_info model = params_info(params);
   const size_t count = sample_count(count_on_cpu);
   const variances measured = measure(params, count);
   /* The first step works on a clear table, and adds little. The FFT's term covers every kernel. */
-  const double slack = model.bootstrap_variance * params->group_size / params->lwe_dimension +
+  const double slack = shuffled_variance(&model) * params->group_size / params->lwe_dimension +
                        model.bootstrap_fft_variance / 2;
   print_message("  %zu samples; the bootstrap's key 2^%.2f, rounding 2^%.2f, FFT 2^%.2f\n", count,
                 log2(model.bootstrap_key_variance), log2(model.bootstrap_rounding_variance),
@@ -151,7 +171,7 @@ static void check_set(const sable_tfhe_params *params, size_t count_on_cpu) {
   agreed += agrees("keyswitch", measured.keyswitch, model.keyswitch_variance, 0, count);
   agreed +=
       agrees("modulus switch", measured.modulus_switch, model.modulus_switch_variance, 0, count);
-  agreed += agrees("bootstrap", measured.bootstrap, model.bootstrap_variance, slack, count);
+  agreed += agrees("bootstrap", measured.bootstrap, shuffled_variance(&model), slack, count);
   assert_int_equal(agreed, 4);
 }
 
@@ -172,7 +192,7 @@ static sable_tfhe_params dominated_by(term dominant, uint32_t group_size) {
   const sable_tfhe_params_info model = params_info(&params);
   const double terms[] = {model.bootstrap_key_variance, model.bootstrap_rounding_variance,
                           model.bootstrap_fft_variance};
-  assert_true(terms[dominant] > 0.95 * model.bootstrap_variance);
+  assert_true(terms[dominant] > 0.95 * shuffled_variance(&model));
   return params;
 }
 
@@ -229,6 +249,53 @@ static void the_default_set(void **state) {
   check_set(&params, 384);
 }
 
+/* The noise of a lookup in a constant table, on a set with one step. It hangs on a few numbers of
+ * the key, so it is averaged over many keys. */
+static double measure_flat_table(const sable_tfhe_params *params, int32_t entry, size_t key_count) {
+  enum { COUNT = 16 };
+  const sable_lwe_shape shape = {64, params->glwe_dimension * params->polynomial_size};
+  const uint32_t values[COUNT] = {0};
+  int32_t table[16];
+  for (size_t i = 0; i < 16; i++)
+    table[i] = entry;
+  double sum = 0;
+  for (size_t key = 0; key < key_count; key++) {
+    const key_pair pair = key_pair_generate(params);
+    sable_tfhe_blocks *in = encrypted(pair.secret, values, COUNT);
+    sable_tfhe_blocks *out = NULL;
+    assert_ok(sable_tfhe_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
+    const uint8_t *large = NULL;
+    const uint8_t *small = NULL;
+    assert_ok(sable_tfhe_secret_key_raw(&large, &small, pair.secret));
+    uint64_t *phases = read_phases(sable_tfhe_blocks_buffer(out), shape, large, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+      sum += squared(phases[i] - ((uint64_t)entry << 59));
+    test_free(phases);
+    sable_tfhe_blocks_free(in);
+    sable_tfhe_blocks_free(out);
+    key_pair_free(pair);
+  }
+  return sum / (double)(key_count * COUNT);
+}
+
+static void noise_of_a_flat_table(void **state) {
+  (void)state;
+  enum { KEY_COUNT = 200 };
+  sable_tfhe_params params = dominated_by(FFT, 1);
+  params.polynomial_size = 1024;
+  for (params.group_size = 1; params.group_size <= 4; params.group_size += 3) {
+    params.lwe_dimension = params.group_size;
+    const sable_tfhe_params_info model = params_info(&params);
+    assert_true(model.bootstrap_table_variance > 0.95 * model.bootstrap_variance);
+    /* The classic step decomposes a difference, which is twice the entry or 0, each half the time.
+     */
+    const bool classic = params.group_size == 1;
+    const double measured = measure_flat_table(&params, classic ? 7 : 15, KEY_COUNT);
+    assert_true(agrees("flat table", measured, model.bootstrap_variance,
+                       model.bootstrap_variance * (classic ? 0.75 : 0.5), KEY_COUNT));
+  }
+}
+
 /* A set so tight that its failures can be counted. */
 static void failures_come_at_the_modelled_rate(void **state) {
   (void)state;
@@ -267,11 +334,12 @@ int main(int argc, char **argv) {
       cmocka_unit_test(noise_of_the_keys),
       cmocka_unit_test(noise_of_rounding),
       cmocka_unit_test(noise_of_the_fft),
+      cmocka_unit_test(noise_of_a_flat_table),
       cmocka_unit_test(centred_switch_and_wide_keyswitch),
       cmocka_unit_test(narrow_words_and_gaussian_noise),
       cmocka_unit_test(the_test_set),
       cmocka_unit_test(failures_come_at_the_modelled_rate),
       cmocka_unit_test(the_default_set),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, shuffle_marks, NULL);
 }

@@ -127,7 +127,7 @@ static void published_sets_come_out_near_their_rates(void **state) {
     const double rate = params_info(&params).log2_failure;
     print_message("  %u bits, groups of %u: modelled 2^%.1f, published 2^%.0f\n",
                   params.message_bits, params.group_size, rate, published[i].log2_failure);
-    assert_true(fabs(rate / published[i].log2_failure - 1) < 0.5);
+    assert_true(fabs(rate / published[i].log2_failure - 1) < 0.05);
     if (rate <= -128)
       assert_ok(sable_tfhe_params_check(&params));
     else
