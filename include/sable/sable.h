@@ -4,8 +4,11 @@
 
 #include "sable/device.h"
 #include "sable/file.h"
+#include "sable/integer.h"
+#include "sable/key.h"
 #include "sable/status.h"
 #include "sable/table.h"
+#include "sable/tfhe.h"
 #include "sable/torus.h"
 
 #endif

@@ -19,13 +19,11 @@
 #include <stdint.h>
 
 #include "sable/device.h"
+#include "sable/key.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef struct sable_secret_key sable_secret_key;
-typedef struct sable_server_key sable_server_key;
 
 enum {
   SABLE_MAX_COLUMNS = 4096,       /* of a table, a CSV file or a result */
@@ -79,9 +77,9 @@ typedef struct sable_csv_options {
   void *progress_context;
 } sable_csv_options;
 
-/* Encrypts a CSV file whose first row names its columns. Inferring a type takes a first pass, so a
- * pipe needs every type declared. An inferred width is 1, 8, 16, 32 or 64 bits. Whatever is wrong
- * with the content is SABLE_ERROR_DATA, with its line. */
+/* Encrypts a CSV file whose first row names its columns. A first pass checks the cells and infers
+ * types; a pipe gets none, so it needs every type declared. An inferred width is 1, 8, 16, 32 or 64
+ * bits. Whatever is wrong with the content is SABLE_ERROR_DATA, with its line. */
 sable_status sable_table_encrypt_csv(const char *table_path, const sable_secret_key *key,
                                      const char *csv_path, const sable_csv_options *options);
 
@@ -113,8 +111,8 @@ void sable_table_free(sable_table *table);
 const sable_schema *sable_table_schema(const sable_table *table);
 uint64_t sable_table_row_count(const sable_table *table);
 
-/* ---- Queries. The server key must be on the stream's device. These calls wait for their work,
- * and take rows in chunks under the stream's budget. ---- */
+/* ---- Queries. These calls wait for their work, and take rows in chunks under the stream's
+ * budget. A table of another key is SABLE_ERROR_KEY. ---- */
 
 typedef struct sable_result sable_result;
 

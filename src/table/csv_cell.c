@@ -1,0 +1,122 @@
+#include "table/csv_cell.h"
+
+#include <string.h>
+
+#include "base/size.h"
+
+#define CELL_FAIL(cell, format, ...)                                                               \
+  SBL_FAIL(SABLE_ERROR_DATA, "%s, line %" PRIu64 ", column '%s': '%s' " format, (cell)->row->path, \
+           (cell)->row->line, SBL_SHOW((cell)->column_name), sbl_excerpt_of((cell)->text).text,    \
+           __VA_ARGS__)
+
+static bool is_digits_and_commas(sbl_text text) {
+  for (size_t i = 0; i < text.length; i++)
+    if (!strchr("0123456789+-,.", text.bytes[i]))
+      return false;
+  return memchr(text.bytes, ',', text.length) != NULL;
+}
+
+static sable_status parse_cell(sbl_decimal *number, const sbl_csv_cell *cell) {
+  const sbl_text text = cell->text;
+  if (text.length == 0)
+    return SBL_FAIL(SABLE_ERROR_DATA,
+                    "%s, line %" PRIu64 ", column '%s': the cell is empty; fill it in, or leave "
+                    "the column out with --columns",
+                    cell->row->path, cell->row->line, SBL_SHOW(cell->column_name));
+  if (sbl_decimal_parse(number, text.bytes, text.length) == text.length)
+    return SABLE_OK;
+  if (is_digits_and_commas(text))
+    return CELL_FAIL(cell, "%s",
+                     "has a decimal comma or a mark of thousands; save numbers as 1234.5");
+  if (cell->header_may_be_title)
+    return CELL_FAIL(cell, "%s",
+                     "is not a number; if there is a title above the header, remove it");
+  return CELL_FAIL(cell, "%s", "is not a number; mend it, or leave the column out with --columns");
+}
+
+sable_status sbl_csv_cell_read(uint64_t *word, const sbl_csv_cell *cell, const sbl_column *column) {
+  const sbl_number_type type = column->type;
+  sbl_decimal number = {0};
+  SBL_TRY(parse_cell(&number, cell));
+  bool exact = false;
+  const sbl_int128 value = sbl_decimal_floor(&number, type.scale, &exact);
+  if (!sbl_number_fits(type, value)) {
+    char min[SBL_NUMBER_TEXT_SIZE];
+    char max[SBL_NUMBER_TEXT_SIZE];
+    sbl_number_format(min, sbl_number_min(type), type.scale);
+    sbl_number_format(max, sbl_number_max(type), type.scale);
+    return CELL_FAIL(cell, "is outside %s, which holds %s to %s; declare a wider type with --type",
+                     column->type_text, min, max);
+  }
+  if (!exact)
+    return CELL_FAIL(cell,
+                     "has more decimals than the %u of %s; round it, or declare more with --type",
+                     type.scale, column->type_text);
+  *word = (uint64_t)value;
+  return SABLE_OK;
+}
+
+/* Few widths, so that the choice says little about the values. 0 bits if none is enough. */
+static sbl_number_type rounded_type(const sbl_inference *inference) {
+  static const uint32_t widths[] = {1, 8, 16, 32, 64};
+  sbl_number_type type = {.scale = inference->scale, .is_signed = inference->min < 0};
+  for (size_t i = type.is_signed ? 1 : 0; i < SBL_COUNT_OF(widths); i++) {
+    type.bits = widths[i];
+    if (sbl_number_fits(type, inference->min) && sbl_number_fits(type, inference->max))
+      return type;
+  }
+  return (sbl_number_type){0};
+}
+
+/* Where semicolons part the cells, the comma is often the decimal mark and 1.234 is 1234. */
+static void note_point(sbl_inference *inference, const sbl_csv_cell *cell) {
+  const sbl_text text = cell->text;
+  const char *point = memchr(text.bytes, '.', text.length);
+  if (!point || cell->row->delimiter != ';')
+    return;
+  const char *digits = text.bytes + (*text.bytes == '-' || *text.bytes == '+');
+  const char *end = text.bytes + text.length;
+  if (point == digits || point - digits > 3 || *digits == '0' || end - point != 4) {
+    inference->point_is_decimal = true;
+  } else if (inference->doubtful_line == 0) {
+    inference->doubtful_line = cell->row->line;
+    inference->doubtful_text = sbl_excerpt_of(text);
+  }
+}
+
+sable_status sbl_inference_add(sbl_inference *inference, const sbl_csv_cell *cell) {
+  sbl_decimal number = {0};
+  SBL_TRY(parse_cell(&number, cell));
+  note_point(inference, cell);
+  const int64_t scale = sbl_decimal_scale(&number);
+  if (scale > SABLE_MAX_SCALE)
+    return CELL_FAIL(cell, "has more than %d decimals; round the column", SABLE_MAX_SCALE);
+  if (scale > inference->scale) {
+    inference->min = sbl_shift_decimal(inference->min, scale - inference->scale);
+    inference->max = sbl_shift_decimal(inference->max, scale - inference->scale);
+    inference->scale = (uint32_t)scale;
+  }
+  bool exact = false;
+  const sbl_int128 value = sbl_decimal_floor(&number, inference->scale, &exact);
+  inference->min = value < inference->min ? value : inference->min;
+  inference->max = value > inference->max ? value : inference->max;
+  if (!exact || rounded_type(inference).bits == 0)
+    return CELL_FAIL(cell,
+                     "takes the column, with its %u decimals, past %d bits; round the column, or "
+                     "leave it out with --columns",
+                     inference->scale, SBL_MAX_COLUMN_BITS);
+  return SABLE_OK;
+}
+
+sable_status sbl_inference_finish(sbl_number_type *type, const sbl_inference *inference,
+                                  const char *path, const char *column_name) {
+  *type = rounded_type(inference);
+  if (inference->doubtful_line == 0 || inference->point_is_decimal)
+    return SABLE_OK;
+  const sbl_csv_row row = {.path = path, .line = inference->doubtful_line};
+  const sbl_csv_cell cell = {&row, column_name, sbl_text_of(inference->doubtful_text.text), false};
+  return CELL_FAIL(&cell,
+                   "may have a decimal point or a mark of thousands; remove such marks or, for "
+                   "decimals, declare --type %s=i32.3",
+                   SBL_SHOW(column_name));
+}

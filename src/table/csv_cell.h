@@ -1,0 +1,33 @@
+/* Cells of a CSV file as numbers: checking them against a type, and inferring one. */
+#ifndef SBL_TABLE_CSV_CELL_H
+#define SBL_TABLE_CSV_CELL_H
+
+#include "table/csv_rows.h"
+#include "table/schema.h"
+
+/* A cell, with what a message about it needs. */
+typedef struct sbl_csv_cell {
+  const sbl_csv_row *row;
+  const char *column_name;
+  sbl_text text;
+  bool header_may_be_title;
+} sbl_csv_cell;
+
+/* Gives the scaled integer, in two's complement. */
+sable_status sbl_csv_cell_read(uint64_t *word, const sbl_csv_cell *cell, const sbl_column *column);
+
+/* What a column's cells have shown so far. Starts as all zeros. */
+typedef struct sbl_inference {
+  sbl_int128 min; /* times 10^scale */
+  sbl_int128 max;
+  uint32_t scale;
+  bool point_is_decimal;  /* some cell's point cannot be a mark of thousands */
+  uint64_t doubtful_line; /* of the first cell whose point may be one, or 0 */
+  sbl_excerpt doubtful_text;
+} sbl_inference;
+
+sable_status sbl_inference_add(sbl_inference *inference, const sbl_csv_cell *cell);
+sable_status sbl_inference_finish(sbl_number_type *type, const sbl_inference *inference,
+                                  const char *path, const char *column_name);
+
+#endif

@@ -1,0 +1,27 @@
+/* A CSV file as a table: the columns that were asked for, with types, as rows of integers. */
+#ifndef SBL_TABLE_CSV_TABLE_H
+#define SBL_TABLE_CSV_TABLE_H
+
+#include "table/csv_rows.h"
+#include "table/schema.h"
+
+typedef struct sbl_csv_table {
+  sable_schema *schema;
+  sbl_progress progress; /* the owner keeps `done` */
+  sbl_csv *csv;
+  sbl_csv_row header; /* its cells are gone */
+  char **names;       /* of the header's filled cells */
+  size_t *positions;  /* in a row, of each column of the schema */
+  uint64_t rows_seen; /* in this pass */
+} sbl_csv_table;
+
+/* Reads the header, and the whole file if a type must be inferred. The table must not move, and
+ * the caller closes it even on failure. */
+sable_status sbl_csv_table_open(sbl_csv_table *table, const char *path,
+                                const sable_csv_options *options);
+void sbl_csv_table_close(sbl_csv_table *table);
+
+/* Puts the next row's column i in words[i * stride], unless the file has ended. */
+sable_status sbl_csv_table_next(sbl_csv_table *table, bool *found, uint64_t *words, size_t stride);
+
+#endif

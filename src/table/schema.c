@@ -1,0 +1,129 @@
+#include "table/schema.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "table/fields.h"
+
+sable_status sbl_column_init(sbl_column *column, sbl_text name, sbl_number_type type) {
+  column->name = sbl_copy_text(name.bytes, name.length);
+  column->type = type;
+  sbl_number_type_format(column->type_text, type);
+  return column->name ? SABLE_OK : SABLE_ERROR_MEMORY;
+}
+
+sable_status sbl_column_describe(const sbl_column *column, sable_column_info *info) {
+  const sable_column_info ours = {.struct_size = sizeof ours,
+                                  .name = column->name,
+                                  .type = column->type_text,
+                                  .bits = column->type.bits,
+                                  .scale = column->type.scale,
+                                  .is_signed = column->type.is_signed};
+  return sbl_struct_write(info, &ours, sizeof ours);
+}
+
+sable_status sable_schema_create(sable_schema **schema) {
+  SBL_REQUIRE(schema);
+  *schema = sbl_alloc(1, sizeof **schema);
+  return *schema ? SABLE_OK : SABLE_ERROR_MEMORY;
+}
+
+void sable_schema_free(sable_schema *schema) {
+  if (!schema)
+    return;
+  for (size_t i = 0; i < schema->column_count; i++)
+    sbl_free(schema->columns[i].name);
+  sbl_free(schema->columns);
+  sbl_free(schema);
+}
+
+size_t sbl_schema_find(const sable_schema *schema, sbl_text name) {
+  for (size_t i = 0; i < schema->column_count; i++)
+    if (sbl_text_matches(name, schema->columns[i].name))
+      return i;
+  return SBL_NONE;
+}
+
+static sable_status check_new_name(const sable_schema *schema, sbl_text name) {
+  if (schema->column_count == SABLE_MAX_COLUMNS)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a table has at most %d columns", SABLE_MAX_COLUMNS);
+  if (name.length == 0)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a column needs a name");
+  if (name.length > SABLE_MAX_NAME_LENGTH)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the name '%s' is longer than %d bytes; shorten it",
+                    sbl_excerpt_of(name).text, SABLE_MAX_NAME_LENGTH);
+  if (!sbl_text_printable(name))
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the name '%s' is not printable text; save it as UTF-8",
+                    sbl_excerpt_of(name).text);
+  if (sbl_schema_find(schema, name) != SBL_NONE)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the column '%s' is named twice",
+                    sbl_excerpt_of(name).text);
+  return SABLE_OK;
+}
+
+sable_status sbl_schema_append(sable_schema *schema, sbl_text name, sbl_number_type type) {
+  SBL_TRY(check_new_name(schema, name));
+  sbl_column *columns =
+      sbl_grow(schema->columns, &schema->capacity, schema->column_count + 1, sizeof *columns);
+  if (!columns)
+    return SABLE_ERROR_MEMORY;
+  schema->columns = columns;
+  SBL_TRY(sbl_column_init(&columns[schema->column_count], name, type));
+  schema->column_count++;
+  return SABLE_OK;
+}
+
+sable_status sable_schema_add(sable_schema *schema, const char *name, const char *type) {
+  SBL_REQUIRE(schema);
+  SBL_REQUIRE(name);
+  SBL_REQUIRE(type);
+  sbl_number_type parsed;
+  if (!sbl_number_type_parse(&parsed, type))
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                    "'%s' is not a type: write u or i, 1 to %d bits, and any decimals (up to %d) "
+                    "after a point, as in u8 or i32.2",
+                    SBL_SHOW(type), SBL_MAX_COLUMN_BITS, SABLE_MAX_SCALE);
+  return sbl_schema_append(schema, sbl_text_of(name), parsed);
+}
+
+sable_status sbl_schema_copy(sable_schema **copy, const sable_schema *schema) {
+  sable_status status = sable_schema_create(copy);
+  for (size_t i = 0; status == SABLE_OK && i < schema->column_count; i++)
+    status =
+        sbl_schema_append(*copy, sbl_text_of(schema->columns[i].name), schema->columns[i].type);
+  if (status != SABLE_OK) {
+    sable_schema_free(*copy);
+    *copy = NULL;
+  }
+  return status;
+}
+
+size_t sable_schema_column_count(const sable_schema *schema) {
+  return schema ? schema->column_count : 0;
+}
+
+sable_status sable_schema_column(const sable_schema *schema, sable_column_info *info,
+                                 size_t index) {
+  SBL_REQUIRE(schema);
+  SBL_REQUIRE(info);
+  if (index >= schema->column_count)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a schema of %zu columns has no column %zu",
+                    schema->column_count, index);
+  return sbl_column_describe(&schema->columns[index], info);
+}
+
+void sbl_schema_encode(sbl_encoder *encoder, const sable_schema *schema) {
+  sbl_put_u32(encoder, (uint32_t)schema->column_count);
+  for (size_t i = 0; i < schema->column_count; i++) {
+    sbl_put_text(encoder, schema->columns[i].name);
+    sbl_put_type(encoder, schema->columns[i].type);
+  }
+}
+
+sable_status sbl_schema_decode(sable_schema *empty, sbl_decoder *decoder) {
+  const uint32_t column_count = sbl_take_u32(decoder);
+  for (uint32_t i = 0; i < column_count; i++) {
+    const sbl_text name = sbl_take_text(decoder);
+    SBL_TRY(sbl_schema_append(empty, name, sbl_take_type(decoder, SBL_MAX_COLUMN_BITS)));
+  }
+  return SABLE_OK;
+}

@@ -1,0 +1,140 @@
+#include "table/table.h"
+
+#include <openssl/evp.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/size.h"
+#include "base/status.h"
+#include "table/fields.h"
+
+enum { MAX_SCHEMA_SIZE = SABLE_MAX_COLUMNS * (SABLE_MAX_NAME_LENGTH + 32) };
+
+sable_status sbl_sealed_copy(sbl_sealed *copy, const void *bytes, size_t size) {
+  *copy = (sbl_sealed){0};
+  if (size == 0)
+    return SABLE_OK;
+  copy->bytes = sbl_alloc_aligned(size);
+  if (!copy->bytes)
+    return SABLE_ERROR_MEMORY;
+  memcpy(copy->bytes, bytes, size);
+  copy->size = size;
+  return SABLE_OK;
+}
+
+static sable_status decode_layout(void *object, sbl_decoder *decoder) {
+  sbl_table_file *file = object;
+  file->group_rows = sbl_take_u32(decoder);
+  SBL_TRY(sable_schema_create(&file->schema));
+  SBL_TRY(sbl_schema_decode(file->schema, decoder));
+  const bool possible = file->group_rows > 0 && file->group_rows <= SBL_MAX_GROUP_ROWS &&
+                        file->schema->column_count > 0;
+  return possible ? SABLE_OK : SABLE_ERROR_FORMAT;
+}
+
+static sable_status open_file(sbl_table_file *file, const char *path) {
+  SBL_REQUIRE(path);
+  SBL_TRY(sbl_reader_open_kind(&file->reader, path, SABLE_FILE_TABLE));
+  const sbl_reader *reader = file->reader;
+  SBL_TRY(sbl_read_encoded(reader, 0, SBL_SCHEMA_TAG, MAX_SCHEMA_SIZE, decode_layout, file));
+  SBL_TRY(sbl_reader_read(reader, &file->row_count, sizeof file->row_count,
+                          reader->section_count - 1, SBL_ROW_COUNT_TAG));
+  const size_t group_count = sbl_divide_up(file->row_count, file->group_rows);
+  if (sbl_size_multiply(group_count, file->schema->column_count) != reader->section_count - 2)
+    return SBL_DAMAGED(reader, "its number of rows does not match its cells");
+  return SABLE_OK;
+}
+
+#define SCHEMA_MEND "; encrypt all parts of a table with one schema, using --like"
+
+static sable_status check_same_schema(const sbl_table_file *file, const sbl_table_file *first) {
+  if (file->schema->column_count != first->schema->column_count)
+    return SBL_FAIL(SABLE_ERROR_FORMAT, "%s has %zu columns, but %s has %zu" SCHEMA_MEND,
+                    file->reader->path, file->schema->column_count, first->reader->path,
+                    first->schema->column_count);
+  for (size_t i = 0; i < file->schema->column_count; i++) {
+    const sbl_column *found = &file->schema->columns[i];
+    const sbl_column *wanted = &first->schema->columns[i];
+    if (!sbl_text_matches(sbl_text_of(found->name), wanted->name) ||
+        strcmp(found->type_text, wanted->type_text) != 0)
+      return SBL_FAIL(SABLE_ERROR_FORMAT, "column %zu is %s=%s in %s, but %s=%s in %s" SCHEMA_MEND,
+                      i + 1, SBL_SHOW(found->name), found->type_text, file->reader->path,
+                      SBL_SHOW(wanted->name), wanted->type_text, first->reader->path);
+  }
+  return SABLE_OK;
+}
+
+static sable_status extend_identity(sable_table *table, const sbl_reader *reader) {
+  uint8_t chain[sizeof table->identity + sizeof reader->identity];
+  memcpy(chain, table->identity, sizeof table->identity);
+  memcpy(chain + sizeof table->identity, reader->identity, sizeof reader->identity);
+  if (!EVP_Digest(chain, sizeof chain, table->identity, NULL, EVP_sha256(), NULL))
+    return SBL_FAIL(SABLE_ERROR_SYSTEM, "libcrypto could not compute SHA-256");
+  return SABLE_OK;
+}
+
+static sable_status add_file(sable_table *table, const char *path) {
+  sbl_table_file *file = &table->files[table->file_count++];
+  SBL_TRY(open_file(file, path));
+  SBL_TRY(sbl_owner_check(&file->reader->owner, &sbl_table_reader(table)->owner, path));
+  SBL_TRY(check_same_schema(file, &table->files[0]));
+  if (file->row_count > SBL_MAX_ROWS - table->row_count)
+    return SBL_FAIL(SABLE_ERROR_UNSUPPORTED, "a table has at most 2^62 rows");
+  table->row_count += file->row_count;
+  return extend_identity(table, file->reader);
+}
+
+sable_status sable_table_open(sable_table **table, const char *const *paths, size_t path_count) {
+  SBL_REQUIRE(table);
+  *table = NULL;
+  SBL_REQUIRE(paths);
+  if (path_count == 0)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a table needs at least one file");
+  sable_table *made = sbl_alloc(1, sizeof *made);
+  if (!made)
+    return SABLE_ERROR_MEMORY;
+  made->files = sbl_alloc(path_count, sizeof *made->files);
+  sable_status status = made->files ? SABLE_OK : SABLE_ERROR_MEMORY;
+  for (size_t i = 0; status == SABLE_OK && i < path_count; i++)
+    status = add_file(made, paths[i]);
+  if (status == SABLE_OK)
+    *table = made;
+  else
+    sable_table_free(made);
+  return status;
+}
+
+void sable_table_free(sable_table *table) {
+  if (!table)
+    return;
+  for (size_t i = 0; i < table->file_count; i++) {
+    sbl_reader_free(table->files[i].reader);
+    sable_schema_free(table->files[i].schema);
+  }
+  sbl_free(table->files);
+  sbl_free(table);
+}
+
+const sable_schema *sable_table_schema(const sable_table *table) {
+  return table ? table->files[0].schema : NULL;
+}
+
+uint64_t sable_table_row_count(const sable_table *table) {
+  return table ? table->row_count : 0;
+}
+
+sbl_span sbl_table_span(const sable_table *table, uint64_t row, size_t limit) {
+  const sbl_table_file *file = table->files;
+  for (; row >= file->row_count; file++)
+    row -= file->row_count;
+  sbl_span span = {.file = file, .group = row / file->group_rows, .first = row % file->group_rows};
+  span.group_rows = sbl_size_min(file->group_rows, file->row_count - (row - span.first));
+  span.count = sbl_size_min(limit, span.group_rows - span.first);
+  return span;
+}
+
+sable_status sbl_span_read(sbl_sealed *cells, const sbl_span *span, size_t column, size_t limit) {
+  const size_t section = 1 + span->group * span->file->schema->column_count + column;
+  return sbl_reader_load(span->file->reader, &cells->bytes, &cells->size, section, SBL_CELLS_TAG,
+                         limit);
+}

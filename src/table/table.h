@@ -1,0 +1,60 @@
+/* Table files. Each has a schema, then for each group of rows a section for each column, and last
+ * the number of rows. docs/file-format.md gives the bytes. */
+#ifndef SBL_TABLE_TABLE_H
+#define SBL_TABLE_TABLE_H
+
+#include "base/container.h"
+#include "table/schema.h"
+
+#define SBL_SCHEMA_TAG SBL_TAG('S', 'C', 'H', 'M')
+#define SBL_CELLS_TAG SBL_TAG('C', 'E', 'L', 'L')
+#define SBL_ROW_COUNT_TAG SBL_TAG('R', 'O', 'W', 'S')
+
+/* So that a sum of 64-bit cells has at most SBL_MAX_TOTAL_BITS. */
+#define SBL_MAX_ROWS ((uint64_t)1 << 62)
+
+enum { SBL_TABLE_IDENTITY_SIZE = 32, SBL_MAX_GROUP_ROWS = 1 << 20 };
+
+/* Ciphertexts in the form that their scheme stores. The owner frees `bytes` with sbl_free. */
+typedef struct sbl_sealed {
+  uint8_t *bytes;
+  size_t size;
+} sbl_sealed;
+
+sable_status sbl_sealed_copy(sbl_sealed *copy, const void *bytes, size_t size);
+
+typedef struct sbl_table_file {
+  sbl_reader *reader;
+  sable_schema *schema;
+  uint32_t group_rows; /* of every group but the last */
+  uint64_t row_count;
+} sbl_table_file;
+
+struct sable_table {
+  sbl_table_file *files;
+  size_t file_count;
+  uint64_t row_count;
+  uint8_t identity[SBL_TABLE_IDENTITY_SIZE]; /* the same only for copies of these files, in order */
+};
+
+/* The first file, which speaks for all in its owner and its path. */
+static inline const sbl_reader *sbl_table_reader(const sable_table *table) {
+  return table->files[0].reader;
+}
+
+/* Rows that lie in one group. */
+typedef struct sbl_span {
+  const sbl_table_file *file;
+  size_t group;
+  size_t group_rows; /* that this group has */
+  size_t first;      /* within the group */
+  size_t count;
+} sbl_span;
+
+/* The longest span of at most `limit` rows that starts at a row of the table. */
+sbl_span sbl_table_span(const sable_table *table, uint64_t row, size_t limit);
+
+/* Reads and verifies one column of the span's whole group, of at most `limit` bytes. */
+sable_status sbl_span_read(sbl_sealed *cells, const sbl_span *span, size_t column, size_t limit);
+
+#endif

@@ -1,0 +1,188 @@
+/* Tables under TFHE. Sealed integers are packed blocks: digit d of integer i, of n, is block
+ * d * n + i, so that any range of rows unpacks straight into an array. */
+#include "base/memory.h"
+#include "table/executor.h"
+#include "table/tfhe_scan.h"
+#include "tfhe/keys.h"
+#include "tfhe/packed.h"
+
+enum { GROUP_ROWS = 4096 };
+
+/* Takes over `packed`, which was made with this status. */
+static sable_status seal(sbl_sealed *sealed, sable_tfhe_packed *packed, sable_status status) {
+  if (status == SABLE_OK)
+    status = sbl_sealed_copy(sealed, packed->bytes, packed->size);
+  sable_tfhe_packed_free(packed);
+  return status;
+}
+
+/* The caller frees `*packed` even on failure. */
+static sable_status unseal(sable_tfhe_packed **packed, const sbl_sealed *sealed, sbl_type type,
+                           size_t count) {
+  SBL_TRY(sable_tfhe_packed_parse(packed, sealed->bytes, sealed->size));
+  if ((*packed)->count != sbl_digit_count(type) * count)
+    return SBL_FAIL(SABLE_ERROR_FORMAT, "there are %zu blocks where %zu belong", (*packed)->count,
+                    sbl_digit_count(type) * count);
+  if ((*packed)->noise > 1)
+    return SBL_FAIL(SABLE_ERROR_NOISE, "the blocks are noisier than those of a table may be");
+  return SABLE_OK;
+}
+
+/* Fills `cells` from the `count` sealed integers, beginning with number `first`. */
+static sable_status unpack(const sbl_engine *engine, const sbl_array *cells,
+                           const sbl_sealed *sealed, size_t count, size_t first) {
+  sable_tfhe_packed *packed = NULL;
+  sable_status status = unseal(&packed, sealed, cells->type, count);
+  for (size_t digit = 0; status == SABLE_OK && digit < sbl_digit_count(cells->type); digit++)
+    status = sbl_tfhe_unpack_into(engine->stream, sbl_array_digit(engine, cells, digit),
+                                  engine->key, packed, digit * count + first, cells->lane_count);
+  sable_tfhe_packed_free(packed);
+  return status;
+}
+
+static sable_status group_rows(uint32_t *rows, const sable_secret_key *key) {
+  const sbl_tfhe_set *set = NULL;
+  SBL_TRY(sbl_tfhe_secret_key_set(&set, key));
+  *rows = GROUP_ROWS;
+  return sbl_circuit_set_check(set);
+}
+
+static sable_status encrypt_cells(sbl_sealed *sealed, const sable_secret_key *key,
+                                  sbl_number_type cell_type, const uint64_t *cells, size_t count) {
+  const sbl_type type = sbl_integer_type_of(cell_type);
+  const size_t block_count = sbl_digit_count(type) * count;
+  uint32_t *messages = sbl_secret_alloc(block_count, sizeof *messages);
+  if (!messages)
+    return SABLE_ERROR_MEMORY;
+  for (size_t i = 0; i < count; i++)
+    (void)sbl_encode(messages + i, count, type,
+                     (sbl_clear){&cells[i], sizeof *cells, type.is_signed});
+  sable_tfhe_packed *packed = NULL;
+  const sable_status status = sable_tfhe_packed_encrypt(&packed, key, messages, block_count);
+  sbl_secret_free(messages);
+  return seal(sealed, packed, status);
+}
+
+static sable_status load_span(const sbl_engine *engine, const sbl_array *cells,
+                              const sbl_span *span, size_t column) {
+  const size_t block_count = sbl_digit_count(cells->type) * span->group_rows;
+  sbl_sealed sealed = {0};
+  SBL_TRY(
+      sbl_span_read(&sealed, span, column, sbl_tfhe_packed_size_limit(engine->set, block_count)));
+  const sable_status status = unpack(engine, cells, &sealed, span->group_rows, span->first);
+  sbl_free(sealed.bytes);
+  return status == SABLE_ERROR_FORMAT ? SBL_DAMAGED(span->file->reader, sable_last_error())
+                                      : status;
+}
+
+static sable_status load_cells(const void *table, const sbl_engine *engine, const sbl_array *cells,
+                               size_t column, uint64_t first_row) {
+  for (size_t lane = 0; lane < cells->lane_count;) {
+    const sbl_span span = sbl_table_span(table, first_row + lane, cells->lane_count - lane);
+    const sbl_array part = sbl_array_lanes(engine, cells, lane, span.count);
+    SBL_TRY(load_span(engine, &part, &span, column));
+    lane += span.count;
+  }
+  return SABLE_OK;
+}
+
+static bool is_encrypted(const sbl_plan *plan, size_t aggregate) {
+  return plan->select.aggregates[aggregate].kind != SBL_AGGREGATE_ROW_COUNT;
+}
+
+static sable_status seal_sums(const sbl_engine *engine, sbl_sealed *totals, const sbl_plan *plan,
+                              const sbl_accumulator *accumulator) {
+  const size_t count = plan->select.aggregate_count;
+  sbl_array *sums = sbl_alloc(count, sizeof *sums);
+  sable_status status = sums ? sbl_accumulator_finish(accumulator, sums) : SABLE_ERROR_MEMORY;
+  for (size_t i = 0; status == SABLE_OK && i < count; i++) {
+    if (!is_encrypted(plan, i))
+      continue;
+    sable_tfhe_packed *packed = NULL;
+    status = sbl_tfhe_pack_from(engine->stream, &packed, engine->key, sums[i].blocks,
+                                sbl_digit_count(sums[i].type), 1);
+    status = seal(&totals[i], packed, status);
+  }
+  sbl_arrays_free(engine, sums, count);
+  return status;
+}
+
+static sable_status run(sable_stream *stream, sbl_piece *piece, const sable_server_key *key,
+                        const sbl_plan *plan, const sable_table *table, sbl_progress *progress) {
+  const sbl_row_source source = {load_cells, table, piece->first_row, piece->row_count};
+  sbl_engine engine;
+  sbl_accumulator *accumulator = NULL;
+  SBL_TRY(sbl_engine_encrypted(&engine, stream, key));
+  SBL_TRY(sbl_tfhe_accumulator_create(&accumulator, &engine, plan));
+  sable_status status = sbl_tfhe_scan(&engine, accumulator, plan, &source, progress);
+  if (status == SABLE_OK)
+    status = seal_sums(&engine, piece->totals, plan, accumulator);
+  sbl_accumulator_free(accumulator);
+  return status;
+}
+
+/* Allocates an array with one aggregate's total from each piece. */
+static sable_status gather(const sbl_engine *engine, sbl_array *totals, const sbl_plan *plan,
+                           size_t aggregate, const sbl_piece *pieces, size_t piece_count) {
+  *totals = (sbl_array){.type = sbl_integer_type_of(plan->select.aggregates[aggregate].type)};
+  if (!is_encrypted(plan, aggregate))
+    return SABLE_OK;
+  SBL_TRY(sbl_array_alloc(engine, totals, totals->type, piece_count));
+  for (size_t i = 0; i < piece_count; i++) {
+    const sbl_array lane = sbl_array_lanes(engine, totals, i, 1);
+    SBL_TRY(unpack(engine, &lane, &pieces[i].totals[aggregate], 1, 0));
+  }
+  return SABLE_OK;
+}
+
+static sable_status add_pieces(const sbl_engine *engine, sbl_accumulator *accumulator,
+                               const sbl_plan *plan, const sbl_piece *pieces, size_t piece_count) {
+  const size_t count = plan->select.aggregate_count;
+  sbl_array *addends = sbl_alloc(count, sizeof *addends);
+  sable_status status = addends ? SABLE_OK : SABLE_ERROR_MEMORY;
+  for (size_t i = 0; status == SABLE_OK && i < count; i++)
+    status = gather(engine, &addends[i], plan, i, pieces, piece_count);
+  if (status == SABLE_OK)
+    status = sbl_accumulator_add(accumulator, addends);
+  sbl_arrays_free(engine, addends, count);
+  return status;
+}
+
+static sable_status finish(sable_stream *stream, sbl_sealed *totals, const sable_server_key *key,
+                           const sbl_plan *plan, const sbl_piece *pieces, size_t piece_count) {
+  if (piece_count == 1) {
+    for (size_t i = 0; i < plan->select.aggregate_count; i++)
+      SBL_TRY(sbl_sealed_copy(&totals[i], pieces->totals[i].bytes, pieces->totals[i].size));
+    return SABLE_OK;
+  }
+  sbl_engine engine;
+  sbl_accumulator *accumulator = NULL;
+  SBL_TRY(sbl_engine_encrypted(&engine, stream, key));
+  SBL_TRY(sbl_tfhe_accumulator_create(&accumulator, &engine, plan));
+  sable_status status = add_pieces(&engine, accumulator, plan, pieces, piece_count);
+  if (status == SABLE_OK)
+    status = seal_sums(&engine, totals, plan, accumulator);
+  sbl_accumulator_free(accumulator);
+  return status;
+}
+
+static sable_status decrypt_total(sbl_int128 *total, const sable_secret_key *key,
+                                  sbl_number_type total_type, const sbl_sealed *sealed) {
+  const sbl_type type = sbl_integer_type_of(total_type);
+  uint32_t messages[SBL_MAX_DIGITS];
+  sable_tfhe_packed *packed = NULL;
+  sable_status status = unseal(&packed, sealed, type, 1);
+  if (status == SABLE_OK)
+    status = sable_tfhe_packed_decrypt(messages, sbl_digit_count(type), key, packed, 0);
+  if (status == SABLE_OK)
+    status = sbl_decode(total, sizeof *total, type, messages, 1);
+  sbl_wipe(messages, sizeof messages);
+  sable_tfhe_packed_free(packed);
+  return status;
+}
+
+const sbl_executor sbl_tfhe_executor = {.group_rows = group_rows,
+                                        .encrypt = encrypt_cells,
+                                        .run = run,
+                                        .finish = finish,
+                                        .decrypt = decrypt_total};

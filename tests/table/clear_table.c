@@ -1,0 +1,134 @@
+#include "table/clear_table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "table/answer.h"
+#include "table/csv_table.h"
+#include "table/tfhe_scan.h"
+
+enum { MAX_AGGREGATES = CLEAR_MAX_COLUMNS + 1 };
+
+sable_schema *schema_of(const char *declarations) {
+  sable_schema *schema = NULL;
+  assert_ok(sable_schema_create(&schema));
+  char name[32];
+  char type[32];
+  for (int used = 0; sscanf(declarations, " %31[^=]=%31s%n", name, type, &used) == 2;
+       declarations += used)
+    assert_ok(sable_schema_add(schema, name, type));
+  return schema;
+}
+
+clear_table clear_table_create(sable_schema *schema, size_t row_count) {
+  clear_table table = {.schema = schema, .row_count = row_count};
+  assert_true(schema->column_count <= CLEAR_MAX_COLUMNS);
+  for (size_t i = 0; i < schema->column_count; i++)
+    table.columns[i] = calloc(row_count + 1, sizeof(uint64_t));
+  return table;
+}
+
+void clear_table_free(clear_table *table) {
+  for (size_t i = 0; i < CLEAR_MAX_COLUMNS; i++)
+    free(table->columns[i]);
+  sable_schema_free(table->schema);
+  *table = (clear_table){0};
+}
+
+const char *write_file(const char *name, const char *bytes, size_t size) {
+  const char *path = test_path(name);
+  FILE *file = fopen(path, "wb");
+  assert_non_null(file);
+  assert_int_equal(fwrite(bytes, 1, size, file), size);
+  assert_int_equal(fclose(file), 0);
+  return path;
+}
+
+static void copy_rows(clear_table *table, sbl_csv_table *csv) {
+  sable_schema *schema = NULL;
+  assert_ok(sbl_schema_copy(&schema, csv->schema));
+  *table = clear_table_create(schema, csv->progress.total);
+  for (size_t row = 0; row <= table->row_count; row++) {
+    uint64_t words[CLEAR_MAX_COLUMNS] = {0};
+    bool found = false;
+    assert_ok(sbl_csv_table_next(csv, &found, words, 1));
+    assert_int_equal(found, row < table->row_count);
+    for (size_t i = 0; i < schema->column_count; i++)
+      table->columns[i][row] = words[i];
+  }
+}
+
+sable_status clear_table_read(clear_table *table, const char *csv_path,
+                              const sable_csv_options *options) {
+  const sable_csv_options defaults = {0};
+  sbl_csv_table csv;
+  *table = (clear_table){0};
+  const sable_status status = sbl_csv_table_open(&csv, csv_path, options ? options : &defaults);
+  if (status == SABLE_OK)
+    copy_rows(table, &csv);
+  sbl_csv_table_close(&csv);
+  return status;
+}
+
+static sable_status load_cells(const void *context, const sbl_engine *engine,
+                               const sbl_array *cells, size_t column, uint64_t first_row) {
+  (void)engine;
+  const clear_table *table = context;
+  uint32_t *messages = cells->blocks.address;
+  for (size_t lane = 0; lane < cells->lane_count; lane++) {
+    const sbl_clear cell = {&table->columns[column][first_row + lane], sizeof(uint64_t),
+                            cells->type.is_signed};
+    assert_true(sbl_encode(messages + lane, cells->stride, cells->type, cell));
+  }
+  return SABLE_OK;
+}
+
+static uint64_t row_bootstraps(const sbl_plan *plan) {
+  sbl_type addend_types[MAX_AGGREGATES];
+  sbl_program *program = NULL;
+  assert_ok(sbl_tfhe_row_compile(&program, addend_types, plan));
+  const uint64_t bootstraps = sbl_program_cost(program).bootstraps;
+  sbl_program_free(program);
+  return bootstraps;
+}
+
+static void simulate_totals(sbl_int128 *totals, const clear_table *table, const sbl_plan *plan,
+                            uint64_t *bootstraps) {
+  const sbl_row_source source = {load_cells, table, 0, table->row_count};
+  sbl_engine engine;
+  sbl_accumulator *accumulator = NULL;
+  sbl_array sums[MAX_AGGREGATES] = {0};
+  assert_ok(sbl_engine_simulated(&engine, test_stream));
+  assert_ok(sbl_tfhe_accumulator_create(&accumulator, &engine, plan));
+  assert_ok(sbl_tfhe_scan(&engine, accumulator, plan, &source, &(sbl_progress){0}));
+  assert_ok(sbl_accumulator_finish(accumulator, sums));
+  for (size_t i = 0; i < plan->select.aggregate_count; i++) {
+    assert_ok(sbl_decode(&totals[i], sizeof *totals, sums[i].type, sums[i].blocks.address, 1));
+    sbl_array_free(&engine, &sums[i]);
+  }
+  if (bootstraps)
+    *bootstraps = row_bootstraps(plan) * table->row_count + sbl_accumulator_bootstraps(accumulator);
+  sbl_accumulator_free(accumulator);
+}
+
+sable_answer *clear_table_simulate(const clear_table *table, const char *sql,
+                                   uint64_t *bootstraps) {
+  sbl_plan plan;
+  sbl_int128 totals[MAX_AGGREGATES] = {0};
+  assert_ok(sbl_plan_build(&plan, sql, table->schema, table->row_count));
+  if (table->row_count > 0 && sbl_plan_needs_rows(&plan))
+    simulate_totals(totals, table, &plan, bootstraps);
+  for (size_t i = 0; i < plan.select.aggregate_count; i++)
+    if (plan.select.aggregates[i].kind == SBL_AGGREGATE_ROW_COUNT)
+      totals[i] = table->row_count;
+  sable_answer *answer = NULL;
+  assert_ok(sbl_answer_create(&answer, &plan.select, totals));
+  sbl_plan_clear(&plan);
+  return answer;
+}
+
+void assert_answer(sable_answer *answer, const char *csv) {
+  assert_string_equal(sable_answer_csv(answer), csv);
+  sable_answer_free(answer);
+}

@@ -1,0 +1,155 @@
+/* The parser and the planner. simulated.c checks the values that plans give. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/size.h"
+#include "table/answer.h"
+#include "table/clear_table.h"
+#include "table/plan.h"
+
+#define COUNT_WHERE "SELECT count(*) FROM t WHERE "
+
+static sbl_plan plan;
+
+static sable_status make_plan(const char *sql) {
+  sable_schema *schema = schema_of("a=u8 b=i16.2 order=u1 größe=u8 2020=u8 x\"y=u8");
+  sbl_plan_clear(&plan);
+  const sable_status status = sbl_plan_build(&plan, sql, schema, 1000);
+  sable_schema_free(schema);
+  return status;
+}
+
+static void queries_are_taken_as_people_type_them(void **state) {
+  (void)state;
+  static const char *const queries[] = {
+      "select COUNT( * ),Sum(A)from T where(a>=1)and not(b<-.5e1);",
+      "SELECT count(1), count(a) FROM \"my table\" ; ",
+      "SELECT sum(order) FROM table WHERE order = 1",
+      "SELECT sum(`größe`), sum(\"2020\"), sum(\"x\"\"y\") FROM data/2024-q1.csv",
+      "-- first\nSELECT /* all */ count(*)\r\n\tFROM t WHERE 1 = 1 AND + 3 < a -- last"};
+  for (size_t i = 0; i < SBL_COUNT_OF(queries); i++)
+    assert_ok(make_plan(queries[i]));
+}
+
+static void mistakes_have_a_position(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"", "position 1: expected SELECT, but the query ends"},
+      {"SELECT FROM t", "position 8: expected count(*) or sum(column), but found 'FROM'"},
+      {"SELECT count(*) FORM t", "position 17: expected ',' or FROM, but found 'FORM'"},
+      {"SELECT count(* FROM t", "position 16: expected ')'"},
+      {"SELECT count(*) FROM", "position 21: expected a name after FROM"},
+      {"SELECT count(*) FROM WHERE a = 1", "position 22: expected a name after FROM"},
+      {"SELECT count(*) AS FROM t", "position 20: expected a name after AS"},
+      {"SELECT sum(größe), sum(z) FROM t",
+       "position 24: there is no column 'z'; the table has a, b"},
+      {"SELECT count(z) FROM t", "no column 'z'"},
+      {"SELECT sum(\"a) FROM t", "position 12: this quote is never closed"},
+      {"SELECT /* count(*) FROM t", "position 8: this comment is never closed"},
+      {COUNT_WHERE, "position 30: expected a column or a number, but the query ends"},
+      {COUNT_WHERE "a", "position 30: 'a' is not a condition"},
+      {COUNT_WHERE "1 = 0 AND z = 1", "position 40: there is no column 'z'"},
+      {COUNT_WHERE "(a = 1", "position 36: expected ')'"},
+      {COUNT_WHERE "a = 1)", "position 35: expected AND, OR or the end, but found ')'"},
+      {COUNT_WHERE "1 < a < 5", "position 36: expected AND, OR or the end"},
+      {COUNT_WHERE "a = 1,5", "position 35"},
+      {COUNT_WHERE "a = 0x10", "no column '0x10'"},
+      {COUNT_WHERE "a > --5", "the query ends"},
+      {COUNT_WHERE "sum(a) > 1", "count and sum cannot stand in WHERE"}};
+  for (size_t i = 0; i < SBL_COUNT_OF(cases); i++)
+    assert_refused(make_plan(cases[i][0]), SABLE_ERROR_QUERY, cases[i][1]);
+}
+
+static void what_is_missing_is_refused_by_name(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"SELECT * FROM t", "position 8: selecting rows is not supported"},
+      {"SELECT a FROM t", "selecting rows is not supported"},
+      {"SELECT avg(a) FROM t", "position 8: the function avg is not supported"},
+      {"SELECT sum(a * b) FROM t", "position 14: arithmetic is not supported"},
+      {"SELECT sum(-a) FROM t", "arithmetic is not supported"},
+      {"SELECT sum(a > 1) FROM t", "sum of anything but a column is not supported"},
+      {"SELECT count(DISTINCT a) FROM t", "DISTINCT is not supported"},
+      {"SELECT sum(CASE WHEN a = 1 THEN 1 END) FROM t", "CASE is not supported"},
+      {"SELECT sum(t.a) FROM t", "a table's name before a column's is not supported"},
+      {"SELECT count(*) FROM t GROUP BY a", "position 24: GROUP BY is not supported"},
+      {"SELECT count(*) FROM t, u", "JOIN is not supported"},
+      {"SELECT count(*) FROM t LEFT JOIN u", "JOIN is not supported"},
+      {"SELECT count(*) FROM (SELECT 1)", "a subquery is not supported"},
+      {"SELECT count(*) FROM t; SELECT 1", "a second statement is not supported"},
+      {"DELETE FROM t", "changing a table is not supported"},
+      {COUNT_WHERE "a = 1 ORDER BY a", "ORDER BY is not supported"},
+      {COUNT_WHERE "a BETWEEN 1 AND 2", "position 32: BETWEEN is not supported"},
+      {COUNT_WHERE "a NOT IN (1, 2)", "position 36: IN is not supported"},
+      {COUNT_WHERE "a IS NULL", "IS NULL is not supported"},
+      {COUNT_WHERE "a = 'x'", "text in single quotes"},
+      {COUNT_WHERE "a = :who", "a parameter is not supported"},
+      {COUNT_WHERE "(a = 1) = (b = 1)", "comparing conditions is not supported"}};
+  for (size_t i = 0; i < SBL_COUNT_OF(cases); i++)
+    assert_refused(make_plan(cases[i][0]), SABLE_ERROR_QUERY, cases[i][1]);
+}
+
+static sable_status plan_repeated(const char *opening, const char *closing, size_t count) {
+  char *sql = malloc(64 + count * (strlen(opening) + strlen(closing)));
+  char *end = stpcpy(sql, COUNT_WHERE);
+  for (size_t i = 0; i < count; i++)
+    end = stpcpy(end, opening);
+  end = stpcpy(end, "a = 1");
+  for (size_t i = 0; i < count; i++)
+    end = stpcpy(end, closing);
+  const sable_status status = make_plan(sql);
+  free(sql);
+  return status;
+}
+
+static void limits_hold(void **state) {
+  (void)state;
+  assert_ok(plan_repeated("(", ")", SABLE_MAX_QUERY_DEPTH));
+  assert_refused(plan_repeated("(", ")", SABLE_MAX_QUERY_DEPTH + 1), SABLE_ERROR_QUERY, "100 deep");
+  assert_refused(plan_repeated("NOT ", "", 10000), SABLE_ERROR_QUERY, "100 deep");
+  assert_refused(plan_repeated("sum(", ")", 10000), SABLE_ERROR_QUERY, "100 deep");
+  assert_ok(plan_repeated("a=2 OR ", "", 9000));
+  assert_refused(plan_repeated("a=2 OR ", "", 10000), SABLE_ERROR_QUERY, "longer than 65536");
+}
+
+static void what_types_decide_takes_no_work(void **state) {
+  (void)state;
+  assert_ok(make_plan(COUNT_WHERE "b > 0 AND a > 255 OR a = 1.5 OR b < b"));
+  assert_true(plan.matches_nothing);
+  assert_int_equal(plan.node_count, 0);
+  assert_ok(make_plan(COUNT_WHERE "b > 0 OR a >= -1"));
+  assert_false(sbl_plan_needs_rows(&plan));
+  assert_int_equal(plan.select.aggregates[0].kind, SBL_AGGREGATE_ROW_COUNT);
+  assert_ok(make_plan("SELECT sum(b), count(*), sum(B), count(a) FROM t WHERE a < 1e9 AND b <> 0"));
+  assert_int_equal(plan.select.aggregate_count, 2);
+  assert_int_equal(plan.node_count, 3); /* b, 0 and the comparison */
+  assert_string_equal(plan.select.columns[0].column.type_text, "i26.2");
+  assert_string_equal(plan.select.columns[1].column.type_text, "u10");
+}
+
+static void assert_printed(const char *sql, sbl_int128 count, const char *csv) {
+  const sbl_int128 totals[] = {count, -150};
+  sable_answer *answer = NULL;
+  assert_ok(make_plan(sql));
+  assert_ok(sbl_answer_create(&answer, &plan.select, totals));
+  assert_answer(answer, csv);
+}
+
+static void headings_stay_text(void **state) {
+  (void)state;
+  assert_printed("SELECT count(\n*), sum(\"b\") FROM t", 7,
+                 "count( *),\"sum(\"\"b\"\")\"\n7,-1.50\n");
+  assert_printed("SELECT count(*) AS \"=1+1\", sum(b) AS '@a,b', count(*) AS `\t-x` FROM t", 0,
+                 "'=1+1,\"'@a,b\",\"' -x\"\n0,,0\n");
+  assert_printed("SELECT sum(b) AS \"a;b\" FROM t", 0, "\"a;b\"\n\"\"\n");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(queries_are_taken_as_people_type_them),
+                                     cmocka_unit_test(mistakes_have_a_position),
+                                     cmocka_unit_test(what_is_missing_is_refused_by_name),
+                                     cmocka_unit_test(limits_hold),
+                                     cmocka_unit_test(what_types_decide_takes_no_work),
+                                     cmocka_unit_test(headings_stay_text)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
