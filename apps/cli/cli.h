@@ -34,6 +34,10 @@ typedef struct cli_option {
 #define CLI_DEVICE_OPTION                                                                          \
   { "device", "NAME", "auto (the default), cpu, cuda or cuda:N", 0, false, false }
 
+/* For verbs that hold the secret key, and go with cli_check_device. */
+#define CLI_SECRET_DEVICE_OPTION                                                                   \
+  { "device", "NAME", "as for query, but work with secrets stays on the CPU", 0, false, false }
+
 typedef struct cli_list {
   const char **items;
   size_t count;
@@ -66,6 +70,11 @@ cli_list cli_values(const cli_arguments *arguments, const char *name);
 const char *cli_value(const cli_arguments *arguments, const char *name);
 bool cli_flag(const cli_arguments *arguments, const char *name);
 
+extern const cli_verb cli_keygen;
+extern const cli_verb cli_encrypt;
+extern const cli_verb cli_query;
+extern const cli_verb cli_decrypt;
+extern const cli_verb cli_info;
 extern const cli_verb cli_devices;
 extern const cli_verb cli_bench;
 
@@ -86,6 +95,12 @@ static inline int cli_check(sable_status status) {
   return status == SABLE_OK ? CLI_DONE : CLI_FAIL("%s", sable_last_error());
 }
 
+/* The same, but an argument that the library refuses is wrong usage. */
+static inline int cli_check_usage(const cli_verb *verb, sable_status status) {
+  return status == SABLE_ERROR_ARGUMENT ? CLI_MISUSE(verb, "%s", sable_last_error())
+                                        : cli_check(status);
+}
+
 /* A line that shows how far long work is and the time left, if stderr is a terminal. Any message,
  * and the end of the program, erase it. */
 void cli_progress_start(const char *activity, const char *unit);
@@ -101,6 +116,10 @@ double cli_now(void);
 
 /* Opens a stream on the device that --device names. */
 int cli_open_stream(sable_stream **stream, const cli_arguments *arguments);
+
+/* For verbs that run on the CPU whatever --device says: refuses a device that is not there, and
+ * says so if a GPU was named. */
+int cli_check_device(const cli_arguments *arguments);
 
 /* Says on stderr which device does the work. Call it once the inputs have been accepted, so that
  * a refusal is the only message. */

@@ -1,14 +1,23 @@
 /* sable devices, and the choice of a device for the other verbs. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli.h"
 
 int cli_open_stream(sable_stream **stream, const cli_arguments *arguments) {
   const char *name = cli_value(arguments, "device");
-  const sable_status status = sable_stream_open(stream, name ? name : "auto");
-  if (status == SABLE_ERROR_ARGUMENT)
-    return CLI_MISUSE(arguments->verb, "%s", sable_last_error());
-  return cli_check(status);
+  return cli_check_usage(arguments->verb, sable_stream_open(stream, name ? name : "auto"));
+}
+
+int cli_check_device(const cli_arguments *arguments) {
+  const char *name = cli_value(arguments, "device");
+  if (!name || strcmp(name, "auto") == 0)
+    return CLI_DONE;
+  sable_device *device = NULL;
+  CLI_TRY(cli_check_usage(arguments->verb, sable_device_find(&device, name)));
+  if (strncmp(name, "cpu", strlen("cpu")) != 0)
+    cli_note("using cpu, not %s: secrets stay on the CPU", sable_device_name(device));
+  return CLI_DONE;
 }
 
 void cli_report_device(const sable_stream *stream) {

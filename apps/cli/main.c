@@ -7,6 +7,11 @@
 
 /* clang-format off */
 static const cli_verb *const verbs[] = {
+    &cli_keygen,
+    &cli_encrypt,
+    &cli_query,
+    &cli_decrypt,
+    &cli_info,
     &cli_devices,
     &cli_bench,
     NULL,

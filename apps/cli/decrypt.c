@@ -1,0 +1,33 @@
+/* sable decrypt. */
+#include <stdio.h>
+
+#include "cli.h"
+
+static int run(const cli_arguments *arguments) {
+  CLI_TRY(cli_check_device(arguments));
+  sable_secret_key *key = NULL;
+  sable_result *result = NULL;
+  sable_answer *answer = NULL;
+  sable_status status = sable_secret_key_load(&key, cli_value(arguments, "key"));
+  if (status == SABLE_OK)
+    status = sable_result_load(&result, arguments->operands.items[0]);
+  if (status == SABLE_OK)
+    status = sable_result_decrypt(&answer, key, result);
+  const int exit_status = cli_check(status);
+  if (status == SABLE_OK)
+    (void)fputs(sable_answer_csv(answer), stdout); /* main checks the stream */
+  sable_answer_free(answer);
+  sable_result_free(result);
+  sable_secret_key_free(key);
+  return exit_status;
+}
+
+const cli_verb cli_decrypt = {
+    .name = "decrypt",
+    .summary = "Print the result of a query, as CSV with a header row.",
+    .usage = "--key DIR/secret.key R.sable",
+    .options = {{"key", "FILE", "the secret key", .required = true}, CLI_SECRET_DEVICE_OPTION},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,141 @@
+/* sable encrypt. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+typedef struct encryption {
+  sable_csv_options options;
+  char *column_text; /* a copy of --columns, cut into the names */
+  const char *columns[SABLE_MAX_COLUMNS];
+  sable_schema *types;
+  sable_table *like;
+  sable_secret_key *key;
+} encryption;
+
+static char *trim(char *text) {
+  text += strspn(text, " ");
+  for (size_t length = strlen(text); length > 0 && text[length - 1] == ' '; length--)
+    text[length - 1] = '\0';
+  return text;
+}
+
+static int read_columns(encryption *job, const cli_arguments *arguments) {
+  const char *list = cli_value(arguments, "columns");
+  if (!list)
+    return CLI_DONE;
+  job->column_text = strdup(list);
+  if (!job->column_text)
+    return CLI_FAIL("out of memory");
+  for (char *rest = job->column_text; rest;) {
+    const char *name = trim(strsep(&rest, ","));
+    if (!*name || job->options.column_count == SABLE_MAX_COLUMNS)
+      return CLI_MISUSE(arguments->verb, "--columns takes 1 to %d names, as in --columns a,b",
+                        SABLE_MAX_COLUMNS);
+    job->columns[job->options.column_count++] = name;
+  }
+  return CLI_DONE;
+}
+
+static int declare_type(encryption *job, const cli_verb *verb, const char *declaration) {
+  if (!strchr(declaration, '='))
+    return CLI_MISUSE(verb, "--type takes a column and its type, as in --type age=u8");
+  char *name = strdup(declaration);
+  if (!name)
+    return CLI_FAIL("out of memory");
+  char *type = strrchr(name, '=');
+  *type++ = '\0';
+  const sable_status status = sable_schema_add(job->types, trim(name), trim(type));
+  free(name);
+  return cli_check_usage(verb, status);
+}
+
+static int read_types(encryption *job, const cli_arguments *arguments) {
+  const cli_list declarations = cli_values(arguments, "type");
+  CLI_TRY(cli_check(sable_schema_create(&job->types)));
+  job->options.types = job->types;
+  for (size_t i = 0; i < declarations.count; i++)
+    CLI_TRY(declare_type(job, arguments->verb, declarations.items[i]));
+  return CLI_DONE;
+}
+
+static int read_like(encryption *job, const cli_arguments *arguments) {
+  const char *path = cli_value(arguments, "like");
+  if (!path)
+    return CLI_DONE;
+  if (cli_flag(arguments, "columns") || cli_flag(arguments, "type"))
+    return CLI_MISUSE(arguments->verb, "--like sets the columns and their types, so it does not go "
+                                       "with --columns or --type");
+  CLI_TRY(cli_check(sable_table_open(&job->like, &path, 1)));
+  job->options.types = sable_table_schema(job->like);
+  job->options.column_count = sable_schema_column_count(job->options.types);
+  for (size_t i = 0; i < job->options.column_count; i++) {
+    sable_column_info column = {.struct_size = sizeof column};
+    CLI_TRY(cli_check(sable_schema_column(job->options.types, &column, i)));
+    job->columns[i] = column.name;
+  }
+  return CLI_DONE;
+}
+
+static int read_delimiter(encryption *job, const cli_arguments *arguments) {
+  const char *text = cli_value(arguments, "delimiter");
+  if (text && (strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0))
+    text = "\t";
+  if (text && strlen(text) != 1)
+    return CLI_MISUSE(arguments->verb, "--delimiter takes one character, or the word tab");
+  if (text)
+    job->options.delimiter = text[0];
+  return CLI_DONE;
+}
+
+static int encrypt_file(encryption *job, const cli_arguments *arguments) {
+  const char *operand = arguments->operands.items[0];
+  const char *csv_path = strcmp(operand, "-") == 0 ? "/dev/stdin" : operand;
+  const char *output = cli_value(arguments, "output");
+  const char *inputs[] = {csv_path, cli_value(arguments, "like")};
+  CLI_TRY(read_columns(job, arguments));
+  CLI_TRY(read_types(job, arguments));
+  CLI_TRY(read_delimiter(job, arguments));
+  CLI_TRY(read_like(job, arguments));
+  CLI_TRY(cli_check_device(arguments));
+  CLI_TRY(cli_check_output(output, inputs, job->like ? 2 : 1));
+  CLI_TRY(cli_check(sable_secret_key_load(&job->key, cli_value(arguments, "key"))));
+  cli_hold_signals();
+  cli_progress_start("encrypting", "rows");
+  return cli_check_usage(arguments->verb,
+                         sable_table_encrypt_csv(output, job->key, csv_path, &job->options));
+}
+
+static int run(const cli_arguments *arguments) {
+  encryption job = {.options = {.struct_size = sizeof job.options, .progress = cli_progress}};
+  job.options.columns = job.columns;
+  const int status = encrypt_file(&job, arguments);
+  sable_secret_key_free(job.key);
+  sable_table_free(job.like);
+  sable_schema_free(job.types);
+  free(job.column_text);
+  return status;
+}
+
+const cli_verb cli_encrypt = {
+    .name = "encrypt",
+    .summary = "Encrypt a CSV file of numbers as a table.",
+    .usage = "--key DIR/secret.key [OPTION]... IN.csv -o T.sable",
+    .details =
+        "The first row names the columns. A type is u (unsigned) or i (signed), 1 to 64 bits and,\n"
+        "for decimals, how many: u8, i32, i32.2. Types that are not declared are inferred, and\n"
+        "'sable info T.sable' shows them. IN.csv may be - for standard input; a pipe needs every\n"
+        "type declared.",
+    .options = {{"key", "FILE", "the secret key", .required = true},
+                {"output", "FILE", "the table to write", 'o', .required = true},
+                {.name = "columns", .value_name = "A,B", .help = "take only these columns"},
+                {"type", "A=TYPE", "declare a column's type; may be repeated", .repeats = true},
+                {.name = "like", .value_name = "TABLE", .help = "copy a table's columns and types"},
+                {.name = "delimiter",
+                 .value_name = "C",
+                 .help = "by default the comma, semicolon or tab of the header"},
+                CLI_SECRET_DEVICE_OPTION},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

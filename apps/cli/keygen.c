@@ -1,0 +1,161 @@
+/* sable keygen. The keys are saved in a folder of their own and only then moved into place, so
+ * that a failure leaves neither half a pair nor a mixed one. */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+/* In the order of moving: an old secret key is the last thing to be replaced. */
+enum { SERVER_KEY, SECRET_KEY, KEY_COUNT };
+static const char *const KEY_NAMES[KEY_COUNT] = {"server.key", "secret.key"};
+
+typedef struct key_paths {
+  char final[PATH_MAX];
+  char staged[PATH_MAX];
+  char replaced[PATH_MAX]; /* where an old key waits until all are in place */
+} key_paths;
+
+typedef struct keygen {
+  const char *folder;
+  bool force;
+  bool made_folder;
+  char staging[PATH_MAX]; /* empty until it exists */
+  key_paths paths[KEY_COUNT];
+  sable_secret_key *secret;
+  sable_server_key *server;
+} keygen;
+
+static int cannot_write(const char *path) {
+  return CLI_FAIL("cannot write %s: %s", path, strerror(errno));
+}
+
+static int join(char path[PATH_MAX], const char *folder, const char *prefix, const char *name) {
+  if (snprintf(path, PATH_MAX, "%s/%s%s", folder, prefix, name) < PATH_MAX)
+    return CLI_DONE;
+  path[0] = '\0';
+  errno = ENAMETOOLONG;
+  return cannot_write(folder);
+}
+
+static int check_replaceable(const keygen *job) {
+  for (size_t i = KEY_COUNT; i-- > 0;) {
+    const char *path = job->paths[i].final;
+    struct stat existing;
+    if (lstat(path, &existing) != 0)
+      continue;
+    if (S_ISDIR(existing.st_mode))
+      return CLI_FAIL("%s is a folder; move it, or give -o another folder", path);
+    if (!job->force)
+      return CLI_FAIL("%s already exists; give -o another folder, or add --force and lose all "
+                      "that the old key encrypted",
+                      path);
+  }
+  return CLI_DONE;
+}
+
+static int prepare_folders(keygen *job) {
+  for (size_t i = 0; i < KEY_COUNT; i++)
+    CLI_TRY(join(job->paths[i].final, job->folder, "", KEY_NAMES[i]));
+  CLI_TRY(check_replaceable(job));
+  job->made_folder = mkdir(job->folder, 0777) == 0;
+  if (!job->made_folder && errno != EEXIST)
+    return cannot_write(job->folder);
+  CLI_TRY(join(job->staging, job->folder, "", ".sable-XXXXXX"));
+  if (!mkdtemp(job->staging)) {
+    job->staging[0] = '\0';
+    return cannot_write(job->folder);
+  }
+  for (size_t i = 0; i < KEY_COUNT; i++) {
+    CLI_TRY(join(job->paths[i].staged, job->staging, "", KEY_NAMES[i]));
+    CLI_TRY(join(job->paths[i].replaced, job->staging, "old-", KEY_NAMES[i]));
+  }
+  return CLI_DONE;
+}
+
+static int move_key(const key_paths *paths) {
+  if (rename(paths->final, paths->replaced) != 0 && errno != ENOENT)
+    return cannot_write(paths->final);
+  if (rename(paths->staged, paths->final) == 0)
+    return CLI_DONE;
+  const int status = cannot_write(paths->final);
+  (void)rename(paths->replaced, paths->final);
+  return status;
+}
+
+static int move_keys(const keygen *job) {
+  size_t moved = 0;
+  while (moved < KEY_COUNT && move_key(&job->paths[moved]) == CLI_DONE)
+    moved++;
+  for (size_t i = 0; i < moved; i++) {
+    if (moved == KEY_COUNT) {
+      (void)unlink(job->paths[i].replaced);
+    } else {
+      (void)unlink(job->paths[i].final);
+      (void)rename(job->paths[i].replaced, job->paths[i].final);
+    }
+  }
+  return moved == KEY_COUNT ? CLI_DONE : CLI_FAILED;
+}
+
+static int make_keys(keygen *job, const sable_tfhe_params *params) {
+  CLI_TRY(prepare_folders(job));
+  CLI_TRY(cli_check(sable_tfhe_secret_key_generate(&job->secret, params)));
+  CLI_TRY(cli_check(sable_tfhe_server_key_generate(&job->server, job->secret)));
+  CLI_TRY(cli_check(sable_secret_key_save(job->secret, job->paths[SECRET_KEY].staged, false)));
+  CLI_TRY(cli_check(sable_server_key_save(job->server, job->paths[SERVER_KEY].staged, false)));
+  if (cli_interrupted())
+    return CLI_FAIL("stopped before the end; nothing was written");
+  CLI_TRY(check_replaceable(job));
+  CLI_TRY(move_keys(job));
+  cli_note("wrote %s, which stays with you, and %s, for whoever runs queries%s",
+           job->paths[SECRET_KEY].final, job->paths[SERVER_KEY].final,
+           params->allow_insecure ? "; these keys are INSECURE, and only for tests" : "");
+  return CLI_DONE;
+}
+
+static void clean_up(const keygen *job) {
+  sable_secret_key_free(job->secret);
+  sable_server_key_free(job->server);
+  for (size_t i = 0; i < KEY_COUNT; i++)
+    (void)unlink(job->paths[i].staged);
+  (void)rmdir(job->staging);
+  if (job->made_folder)
+    (void)rmdir(job->folder); /* which spares it if the keys are there */
+}
+
+static int run(const cli_arguments *arguments) {
+  const char *scheme = cli_value(arguments, "scheme");
+  const char *name = cli_value(arguments, "params");
+  if (scheme && strcmp(scheme, sable_scheme_name(SABLE_SCHEME_TFHE)) != 0)
+    return CLI_MISUSE(arguments->verb, "there is no scheme '%s', only tfhe", scheme);
+  sable_tfhe_params params = {.struct_size = sizeof params};
+  if (sable_tfhe_params_named(&params, name ? name : "default") != SABLE_OK)
+    return CLI_MISUSE(arguments->verb, "%s", sable_last_error());
+  CLI_TRY(cli_check_device(arguments));
+  keygen job = {.folder = cli_value(arguments, "output"), .force = cli_flag(arguments, "force")};
+  cli_hold_signals();
+  const int status = make_keys(&job, &params);
+  clean_up(&job);
+  return status;
+}
+
+const cli_verb cli_keygen = {
+    .name = "keygen",
+    .summary = "Make a secret key and a server key.",
+    .usage = "[OPTION]... -o DIR",
+    .details = "DIR/secret.key encrypts and decrypts: keep it, and show it to nobody.\n"
+               "DIR/server.key runs queries, and reveals nothing.",
+    .options = {{"output", "DIR", "the folder, which is made if need be", 'o', .required = true},
+                {.name = "scheme", .value_name = "NAME", .help = "tfhe (the default)"},
+                {.name = "params",
+                 .value_name = "NAME",
+                 .help = "default, or insecure-test, which is quick and protects nothing"},
+                {.name = "force", .help = "replace keys that are in DIR already"},
+                CLI_SECRET_DEVICE_OPTION},
+    .run = run,
+};
