@@ -31,7 +31,9 @@ static sable_status parse_cell(sbl_decimal *number, const sbl_csv_cell *cell) {
   if (cell->header_may_be_title)
     return CELL_FAIL(cell, "%s",
                      "is not a number; if there is a title above the header, remove it");
-  return CELL_FAIL(cell, "%s", "is not a number; mend it, or leave the column out with --columns");
+  return CELL_FAIL(cell, "%s",
+                   "is not a plain number such as -1234.5; mend it, remove any row of units or "
+                   "totals, or leave the column out with --columns");
 }
 
 sable_status sbl_csv_cell_read(uint64_t *word, const sbl_csv_cell *cell, const sbl_column *column) {

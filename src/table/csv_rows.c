@@ -42,6 +42,18 @@ static void *allocate_cell_buffer(void *buffer, size_t size) {
   return !buffer && size == CELL_BUFFER_SIZE ? sbl_secret_alloc(size, 1) : NULL;
 }
 
+/* Before any of the input is parsed, so that the message is about the file and not some cell. */
+static sable_status check_is_text(sbl_csv *csv) {
+  if (strlen(csv->input) == csv->filled)
+    return SABLE_OK;
+  csv->row.line = csv->line;
+  for (const char *c = csv->input; *c; c++)
+    csv->row.line += *c == '\n';
+  return SBL_ROW_FAIL(&csv->row, "%s",
+                      "there is a zero byte, as in UTF-16 or a workbook; save the file as CSV in "
+                      "UTF-8");
+}
+
 static sable_status refill(sbl_csv *csv) {
   csv->next = csv->filled = 0;
   for (ssize_t got = 1; got != 0 && csv->filled < INPUT_SIZE;) {
@@ -52,7 +64,11 @@ static sable_status refill(sbl_csv *csv) {
     csv->filled += got > 0 ? (size_t)got : 0;
   }
   csv->input[csv->filled] = '\0';
-  return SABLE_OK;
+  return check_is_text(csv);
+}
+
+static bool can_delimit(char c) {
+  return (unsigned char)c <= '~' && !strchr("\"\r\n.+-0123456789", c);
 }
 
 static sable_status detect_delimiter(sbl_csv *csv) {
@@ -75,11 +91,26 @@ static sable_status detect_delimiter(sbl_csv *csv) {
   return SABLE_OK;
 }
 
+/* Excel's first line "sep=;". Its line end stays, as a blank line. */
+static void take_delimiter_line(sbl_csv *csv) {
+  const char *line = csv->input + csv->next;
+  const size_t length = strlen("sep=");
+  if (strncmp(line, "sep=", length) != 0 || strcspn(line, "\r\n") != length + 1 ||
+      !can_delimit(line[length]))
+    return;
+  if (!csv->row.delimiter)
+    csv->row.delimiter = line[length];
+  csv->next += length + 1;
+}
+
 static sable_status start_reading(sbl_csv *csv) {
   static const char byte_order_mark[] = "\xef\xbb\xbf";
+  csv->line = 1;
+  csv->after_return = false;
   SBL_TRY(refill(csv));
   if (strncmp(csv->input, byte_order_mark, strlen(byte_order_mark)) == 0)
     csv->next = strlen(byte_order_mark);
+  take_delimiter_line(csv);
   if (!csv->row.delimiter)
     SBL_TRY(detect_delimiter(csv));
   csv_free(&csv->parser);
@@ -88,15 +119,13 @@ static sable_status start_reading(sbl_csv *csv) {
   csv_set_blk_size(&csv->parser, CELL_BUFFER_SIZE);
   csv_set_realloc_func(&csv->parser, allocate_cell_buffer);
   csv_set_free_func(&csv->parser, sbl_secret_free);
-  csv->line = 1;
-  csv->after_return = false;
   return SABLE_OK;
 }
 
 sable_status sbl_csv_open(sbl_csv **csv, const char *path, char delimiter,
                           const sbl_progress *progress) {
   *csv = NULL;
-  if (delimiter && (strchr("\"\r\n.+-0123456789", delimiter) || (unsigned char)delimiter > '~'))
+  if (delimiter && !can_delimit(delimiter))
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "'%s' cannot be a delimiter",
                     sbl_excerpt_of((sbl_text){&delimiter, 1}).text);
   sbl_csv *made = sbl_secret_alloc(1, sizeof *made);
@@ -199,10 +228,6 @@ static sable_status feed_line(sbl_csv *csv) {
   const size_t length = content + (ending != '\0');
   if (csv->row_size == 0)
     csv->row.line = csv->line;
-  if (!ending && csv->next + content < csv->filled)
-    return SBL_ROW_FAIL(&csv->row, "%s",
-                        "there is a zero byte, as in UTF-16 or a workbook; save the file as CSV "
-                        "in UTF-8");
   csv->next += length;
   csv->row_size += length;
   if (csv->row_size > MAX_ROW_SIZE)

@@ -43,11 +43,14 @@ static bool header_may_be_title(const sbl_csv_table *table) {
 
 static sable_status no_such_column(const sbl_csv_table *table, const char *name) {
   sbl_name_list names = {0};
-  for (size_t i = 0; i < table->header.filled_count; i++)
+  bool title_like = header_may_be_title(table);
+  for (size_t i = 0; i < table->header.filled_count; i++) {
     sbl_name_list_add(&names, table->names[i]);
+    title_like |= i > 0 && !*table->names[i]; /* as merged cells are saved */
+  }
   return SBL_ROW_FAIL(&table->header, "there is no column '%s'; the header has %s%s",
                       SBL_SHOW(name), names.text,
-                      header_may_be_title(table) ? "; if that is a title, remove it" : "");
+                      title_like ? "; if that is a title above the header, remove it" : "");
 }
 
 static sable_status find_position(const sbl_csv_table *table, size_t *position, const char *name) {

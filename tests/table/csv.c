@@ -45,6 +45,7 @@ static void files_as_people_save_them_read_alike(void **state) {
                                       "\n\nID,Price\n\n7,-0.5\n  \n,\n1000,12.25\n\n\n",
                                       " id , price \n 7 ,\t-0.5\n \"1000\" ,\" 12.25\xc2\xa0\"\n",
                                       "id;price\n7;-0.5\n1000;12.25\n",
+                                      "sep=|\r\nid|price\r\n7|-0.5\r\n1000|12.25\r\n",
                                       "id\tprice\n7\t-0.5\n1000\t 12.25\n",
                                       "id,price,\n7,-0.5,\n1000,12.25,,\n",
                                       "id,price\n+007,-.500\n1e3,1225E-2\n"};
@@ -108,7 +109,7 @@ static void trouble_is_named_with_its_line(void **state) {
       {"", "is empty"},
       {"a,b\r\n1,2\r\n\r\n3\r\n", "line 4: there is 1 cell, but the header on line 1 has 2"},
       {"a,b\r1,2\r3,4,5\r", "line 3: there are 3 cells"},
-      {"\"a\n\",b\n1,x\n", "line 3, column 'b': 'x' is not a number"},
+      {"\"a\n\",b\n1,x\n", "line 3, column 'b': 'x' is not a plain number"},
       {"a,b\n1,\n", "line 2, column 'b': the cell is empty; fill it in, or leave the column out"},
       {"a,b,A\n1,2,3\n", "line 1: columns 1 and 3 are both named 'a'"},
       {",a\n0,1\n", "line 1: column 1 has no name"},
