@@ -1,0 +1,8 @@
+foreach(device cpu cuda)
+  add_test(NAME cli_command.${device}
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/command.sh $<TARGET_FILE:sable_cli> ${device})
+  set_tests_properties(cli_command.${device} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+add_test(NAME cli_demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo.sh $<TARGET_FILE:sable_cli>)
+set_tests_properties(cli_demo PROPERTIES LABELS slow)

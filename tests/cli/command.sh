@@ -1,0 +1,194 @@
+#!/bin/sh
+# The command as a user meets it: its main job, and what it does with bad input.
+# Usage: command.sh PATH-TO-SABLE DEVICE
+set -eu
+
+program=$(realpath "$1")
+device=$2
+"$program" devices 2>/dev/null | grep -q "^$device" || {
+  echo "skipped: there is no $device device"
+  exit 77
+}
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
+mkdir "$logs/work"
+cd "$logs/work"
+
+sable() { "$program" "$@"; }
+keygen() { sable keygen --params insecure-test "$@"; }
+encrypt() { sable encrypt --key k/secret.key "$@"; }
+query() { sable query --device "$device" --key k/server.key "$@"; }
+decrypt() { sable decrypt --key k/secret.key "$@"; }
+
+fail() {
+  echo "FAILED: $*"
+  cat "$logs/err"
+  exit 1
+}
+
+# Every name in the folder, and the content of every file.
+snapshot() { find . -print -type f -exec cksum {} + | sort; }
+
+# succeeds WORDS COMMAND...: status 0, and the words are in what it prints.
+succeeds() {
+  words=$1
+  shift
+  "$@" >"$logs/err" 2>&1 || fail "$* gave status $?"
+  [ -z "$words" ] || grep -qF -- "$words" "$logs/err" || fail "$* did not print: $words"
+}
+
+# answers CELLS TABLE... SQL
+answers() {
+  cells=$1
+  shift
+  succeeds "using $device" query "$@" -o r.sable
+  [ "$(decrypt r.sable | tail -n 1)" = "$cells" ] || fail "$* gave $(decrypt r.sable)"
+}
+
+# refuses STATUS WORDS COMMAND...: that status, one message with the words, and no file changed.
+refuses() {
+  wanted=$1 words=$2 status=0 before=$(snapshot)
+  shift 2
+  "$@" >"$logs/out" 2>"$logs/err" || status=$?
+  [ "$status" -eq "$wanted" ] || fail "$* gave status $status, not $wanted"
+  [ "$(grep -cv '^sable: using ' "$logs/err")" -eq 1 ] || fail "$* did not give one message"
+  grep -qF -- "$words" "$logs/err" || fail "$* did not say: $words"
+  [ ! -s "$logs/out" ] || fail "$* printed to standard output"
+  [ "$(snapshot)" = "$before" ] || fail "$* changed a file or left one behind"
+}
+
+sql='SELECT count(*), sum(cost) FROM t WHERE age >= 50 AND NOT cost = 0'
+printf 'age,cost,name\n34,10.5,Ann\n50,-.25,"Lee, Bo"\n71,100,Cy\n66,0,Di\n' >t.csv
+
+echo "the main job"
+succeeds INSECURE keygen --scheme tfhe -o k
+succeeds '' keygen -o other
+[ "$(stat -c %a k/secret.key)" = 600 ] || fail "others can read the secret key"
+[ "$(ls -A k)" = "$(printf 'secret.key\nserver.key')" ] || fail "keygen left $(ls -A k)"
+succeeds '' encrypt --columns 'AGE, cost' --type age=u7 t.csv -o t.sable
+answers 2,99.75 t.sable "$sql"
+succeeds 'count(*),sum(cost)' decrypt r.sable
+answers 0, t.sable 'SELECT count(*), sum(cost) FROM t WHERE age > 71.5;'
+printf 'Cost|Age\n0.5|80\n' | succeeds '' encrypt --like t.sable --delimiter '|' - -o more.sable
+answers 3,100.25 t.sable more.sable "$sql"
+echo age,cost >empty.csv
+succeeds '' encrypt --like t.sable empty.csv -o empty.sable
+answers 0, empty.sable "$sql"
+succeeds 'i16.2   cost' sable info t.sable
+succeeds 'rows:       4' sable info t.sable
+succeeds "$sql" sable info r.sable
+succeeds 'secret key' sable info k/secret.key
+
+echo "usage"
+succeeds 'sable 0.' sable --version
+for verb in keygen encrypt query decrypt info devices; do
+  succeeds "  $verb " sable --help
+  succeeds "Usage: sable $verb" sable "$verb" --help
+  refuses 2 'has no option --nonsense' sable "$verb" --nonsense
+done
+refuses 2 'a verb is missing' sable
+refuses 2 "'select' is not a verb" sable select
+refuses 2 'needs --output' keygen
+refuses 2 '-o needs a value' keygen -o
+refuses 2 "no scheme 'rsa'" keygen --scheme rsa -o new
+refuses 2 insecure-test sable keygen --params huge -o new
+refuses 2 "'f32' is not a type" encrypt --type cost=f32 t.csv -o out
+refuses 2 'as in --type age=u8' encrypt --type u8 t.csv -o out
+refuses 2 'asked for twice' encrypt --columns age,Age t.csv -o out
+refuses 2 'leaves it out' encrypt --columns age --type cost=i32.2 t.csv -o out
+refuses 2 'does not go with' encrypt --like t.sable --columns age t.csv -o out
+refuses 2 'one character' encrypt --delimiter ab t.csv -o out
+refuses 2 '--key is given twice' decrypt --key other/secret.key r.sable
+refuses 2 'an argument is missing' query t.sable -o out
+refuses 2 'must be the query' query "$sql" t.sable -o out
+refuses 2 abacus sable query --device abacus --key k/server.key t.sable "$sql" -o out
+
+echo "wrong, truncated and damaged files"
+refuses 1 'cannot read absent' query absent "$sql" -o out
+refuses 1 'cannot read absent' encrypt absent -o out
+refuses 1 'not a Sable file' query t.csv "$sql" -o out
+refuses 1 'not a Sable file' sable info t.csv
+refuses 1 'zero byte' encrypt t.sable -o out
+refuses 1 'is a query result, but a table is needed' query r.sable "$sql" -o out
+refuses 1 'is a table, but a query result is needed' decrypt t.sable
+refuses 1 'is a secret key' sable query --key k/secret.key t.sable "$sql" -o out
+refuses 1 'is a server key' sable encrypt --key k/server.key t.csv -o out
+refuses 1 'is a server key' sable decrypt --key k/server.key r.sable
+for cut in 5 100 -1; do
+  head -c "$cut" t.sable >bad
+  refuses 1 truncated query bad "$sql" -o out
+  refuses 1 truncated sable info bad
+  head -c "$cut" r.sable >bad
+  refuses 1 truncated decrypt bad
+  head -c "$cut" k/server.key >bad
+  refuses 1 truncated sable query --key bad t.sable "$sql" -o out
+  head -c "$cut" k/secret.key >bad
+  refuses 1 truncated sable encrypt --key bad t.csv -o out
+done
+cp t.sable bad
+printf damaged | dd of=bad bs=1 seek=$(($(wc -c <bad) - 150)) conv=notrunc status=none
+refuses 1 checksum query bad "$sql" -o out
+refuses 1 checksum sable info bad
+
+echo "another key, another schema"
+refuses 1 'another key' sable query --key other/server.key t.sable "$sql" -o out
+refuses 1 'another key' sable decrypt --key other/secret.key r.sable
+succeeds '' sable encrypt --key other/secret.key --like t.sable t.csv -o foreign.sable
+refuses 1 'another key' query t.sable foreign.sable "$sql" -o out
+succeeds '' encrypt --columns age,cost t.csv -o wide.sable
+refuses 1 --like query t.sable wide.sable "$sql" -o out
+
+echo "bad data and bad SQL"
+refuses 1 "line 2, column 'name': 'Ann' is not a plain number" encrypt t.csv -o out
+refuses 1 "no column 'weight'" encrypt --columns weight t.csv -o out
+refuses 1 "line 4, column 'age': '71' is outside u6" encrypt --columns age --type age=u6 t.csv -o out
+printf 'age,cost\n1,1\n1,0.125\n' | refuses 1 'more decimals' encrypt --like t.sable - -o more.sable
+printf 'age\n1\n' | refuses 1 'declare all types' encrypt - -o out
+refuses 1 "position 12: there is no column 'weight'" query t.sable 'SELECT sum(weight) FROM t' -o out
+refuses 1 'position 17' query t.sable 'SELECT count(*) FORM t' -o r.sable
+refuses 1 'GROUP BY is not supported' query t.sable "$sql GROUP BY age" -o out
+
+echo "a missing GPU"
+without_gpu() { CUDA_VISIBLE_DEVICES='' "$program" "$@"; }
+refuses 1 CUDA without_gpu query --device cuda --key k/server.key t.sable "$sql" -o out
+refuses 1 CUDA without_gpu keygen --device cuda -o new
+succeeds 'using cpu' without_gpu query --key k/server.key t.sable "$sql" -o r.sable
+
+echo "outputs"
+refuses 1 --force keygen -o k
+refuses 1 'is a key' encrypt --columns age t.csv -o k/secret.key
+refuses 1 'is a key' query t.sable "$sql" -o other/server.key
+refuses 1 'also an input' encrypt --columns age t.csv -o ./t.csv
+refuses 1 'also an input' encrypt --like t.sable t.csv -o t.sable
+refuses 1 'also an input' query t.sable more.sable "$sql" -o k/../more.sable
+refuses 1 'cannot write absent/out' query t.sable "$sql" -o absent/out
+refuses 1 'not an ordinary file' query t.sable "$sql" -o k
+to_full_disk() { "$@" >/dev/full; }
+refuses 1 'standard output' to_full_disk decrypt r.sable
+with_little_room() (ulimit -f 2 && "$@")
+refuses 1 'cannot write' with_little_room keygen -o new
+refuses 1 'cannot write' with_little_room keygen --force -o k
+refuses 1 'cannot write' with_little_room query t.sable "$sql" -o r.sable
+
+echo "interruption"
+mkfifo pipe
+before=$(snapshot)
+# A shell starts a background job with Ctrl-C ignored.
+env --default-signal=INT "$program" encrypt --key k/secret.key --type a=u1 pipe -o out 2>"$logs/err" &
+job=$!
+exec 3>pipe
+{ echo a && yes 1 | head -n 200000; } >&3 # more than a pipe holds, so writing has begun
+[ "$(snapshot)" != "$before" ] || fail "encrypt has not begun its file"
+kill -INT "$job"
+exec 3>&-
+status=0
+wait "$job" || status=$?
+[ "$status" -eq 130 ] || fail "Ctrl-C gave status $status"
+[ "$(snapshot)" = "$before" ] || fail "Ctrl-C left a file behind"
+
+echo "new keys"
+succeeds '' keygen --force -o k
+[ "$(ls -A k)" = "$(printf 'secret.key\nserver.key')" ] || fail "keygen left $(ls -A k)"
+refuses 1 'another key' query t.sable "$sql" -o out
+succeeds '' encrypt --like t.sable t.csv -o again.sable
+answers 2,99.75 again.sable "$sql"
