@@ -3,7 +3,6 @@
 #define CLI_RAW_TFHE_H
 
 #include "cli.h"
-#include "sable/tfhe.h"
 
 typedef struct cli_tfhe_keys {
   sable_secret_key *secret;

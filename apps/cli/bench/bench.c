@@ -16,6 +16,7 @@ static const bench_row rows[] = {
     {"tfhe.bootstrap.throughput", "1/s", .run = bench_tfhe_bootstrap_throughput},
     {"tfhe.keyswitch.throughput", "1/s", .run = bench_tfhe_keyswitch_throughput},
     {"tfhe.bootstrap.core", "1/s", .run = bench_tfhe_bootstrap_core},
+    {"query.randhie", "s", .run = bench_query_randhie, .needs_data = true, .slow_on_cpu = true},
 };
 
 enum { ROW_COUNT = sizeof rows / sizeof *rows };

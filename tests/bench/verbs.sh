@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# `sable selftest` and `sable bench` run and check themselves. Their speed is not judged here.
+#
+# usage: verbs.sh SABLE DEVICE (quick | rates)
+set -euo pipefail
+sable=$1 device=$2 part=$3
+"$sable" devices | grep "^$device" >/dev/null || exit 77
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+mkdir "$folder/temporary"
+export TMPDIR=$folder/temporary
+
+# expect STATUS PATTERN ARGUMENT...
+expect() {
+  local wanted=$1 pattern=$2 status=0 output
+  shift 2
+  output=$("$sable" "$@" --device "$device" 2>&1) || status=$?
+  # shellcheck disable=SC2053 # the right side is a pattern
+  if [[ $status != "$wanted" || $output != $pattern ]]; then
+    printf 'sable %s gave status %s and:\n%s\n' "$*" "$status" "$output" >&2
+    exit 1
+  fi
+}
+
+if [[ $part == rates ]]; then
+  expect 0 '*bootstrap.throughput*checked*keyswitch.throughput*checked*core*checked*one thread*' bench
+  exit
+fi
+
+expect 0 '*ok*masks*ok*lookups*ok*integers' selftest
+expect 2 "*no benchmark's name begins with 'nothing'*" bench tfhe nothing
+expect 2 '*query.randhie needs --data*' bench query
+expect 1 '*cannot open*randhie.csv*' bench --data "$folder" query
+
+printf 'a,b\n1,2\n' >"$folder/randhie.csv"
+expect 1 '*must have the columns*' bench --data "$folder" query
+
+printf '\xef\xbb\xbfidp,disea,mdvis\r\n1,10.5,7\r\n1,10,100\r\n0,20,100\r\n1,11,2\r\n' >"$folder/randhie.csv"
+expect 0 '*{"name": "query.randhie", "value": *"checked": true*set default*4 rows*answer 2, 9"}' \
+  bench --json --data "$folder" query
+rmdir "$TMPDIR"
