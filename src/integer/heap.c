@@ -4,6 +4,10 @@
 #include "integer/heap.h"
 
 #include "base/memory.h"
+#include "base/status.h"
+
+/* Both the width and the noise of three times a digit. */
+enum { MAX_ITEM = 9 };
 
 /* Going on with a noisy remainder saves bootstraps if it takes in three more digits. */
 enum { WORTHWHILE_WIDTH = 4 * (SBL_RADIX - 1) };
@@ -24,6 +28,10 @@ void sbl_heap_release(sbl_heap *heap) {
 }
 
 void sbl_heap_push(sbl_heap *heap, size_t column, sbl_value item) {
+  if (sbl_range_width(sbl_range_of(heap->circuit, item)) > MAX_ITEM ||
+      sbl_noise_of(heap->circuit, item) > MAX_ITEM)
+    sbl_circuit_fail(heap->circuit,
+                     SBL_FAIL(SABLE_ERROR_ARGUMENT, "an item of a sum is too wide or too noisy"));
   if (column >= heap->column_count || sbl_circuit_failed(heap->circuit))
     return;
   sbl_column *to = &heap->columns[column];

@@ -22,7 +22,8 @@ typedef struct sbl_heap {
 void sbl_heap_init(sbl_heap *heap, sbl_circuit *circuit, sbl_type type);
 void sbl_heap_release(sbl_heap *heap);
 
-/* The item is at most twice a digit, and may be negative. Past the last column it is dropped. */
+/* The item may be negative, and at most three times a digit in width and weight, so that it fits
+ * beside any remainder. Past the last column it is dropped. */
 void sbl_heap_push(sbl_heap *heap, size_t column, sbl_value item);
 
 /* Adds weight * 4^shift times an integer, for a weight from -2 to 2. */

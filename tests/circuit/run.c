@@ -143,14 +143,23 @@ static void a_small_budget_cuts_the_lanes_into_chunks(void **state) {
   check_encrypted(keys, 150);
 }
 
+static void blocks_may_have_32_bit_words(void **state) {
+  (void)state;
+  sable_tfhe_params params = narrow_params();
+  params.message_bits = SBL_MESSAGE_BITS;
+  params.max_norm = 5;
+  assert_true(params_info(&params).log2_failure < -40);
+  const key_pair narrow = key_pair_generate(&params);
+  check_encrypted(narrow, 0);
+  key_pair_free(narrow);
+}
+
 /* If all terms are copies of one block, their noise is the 1-norm of the weights. */
 static void copies_that_pass_for_independent_still_fail_rarely(void **state) {
   (void)state;
   sable_tfhe_params params = named_params("default");
   params.max_norm = SBL_WEIGHT_BUDGET;
-  const double log2_failure = params_info(&params).log2_failure;
-  print_message("failure 2^%.1f\n", log2_failure);
-  assert_true(log2_failure < -100);
+  assert_true(params_info(&params).log2_failure < -100);
 }
 
 int main(int argc, char **argv) {
@@ -159,6 +168,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(random_circuits_simulate_correctly),
       cmocka_unit_test(random_circuits_run_encrypted),
       cmocka_unit_test(a_small_budget_cuts_the_lanes_into_chunks),
+      cmocka_unit_test(blocks_may_have_32_bit_words),
       cmocka_unit_test(copies_that_pass_for_independent_still_fail_rarely),
   };
   return cmocka_run_group_tests(tests, keys_set_up, keys_tear_down);

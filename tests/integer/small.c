@@ -76,11 +76,7 @@ static void two_operands_of_any_types(void **state) {
   (void)state;
   for (size_t i = 0; i < TYPE_COUNT; i++)
     for (size_t j = 0; j < TYPE_COUNT; j++)
-      if (type_at(i).bits + type_at(j).bits <= 11)
-        check_all_pairs(type_at(i), type_at(j));
-  check_all_pairs(UNSIGNED(8), UNSIGNED(8));
-  check_all_pairs(SIGNED(8), SIGNED(8));
-  check_all_pairs(UNSIGNED(8), SIGNED(8));
+      check_all_pairs(type_at(i), type_at(j));
 }
 
 static void one_operand_given_twice(void **state) {

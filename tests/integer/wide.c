@@ -2,6 +2,7 @@
 #include <openssl/bn.h>
 
 #include "base/size.h"
+#include "integer/heap.h"
 #include "rig.h"
 
 enum { LANES = 24, SIZE = 72, OPERANDS = 11 };
@@ -194,6 +195,19 @@ static void types_past_the_limit_are_refused(void **state) {
   rig_end(&bench);
 }
 
+static void a_heap_refuses_an_item_that_could_not_be_reduced(void **state) {
+  (void)state;
+  rig bench;
+  sbl_heap heap;
+  sbl_program *program = NULL;
+  rig_begin(&bench, 0);
+  sbl_heap_init(&heap, bench.circuit, UNSIGNED(8));
+  sbl_heap_push(&heap, 0, sbl_scale(bench.circuit, 6, sbl_input(bench.circuit, 3)));
+  sbl_heap_total(&heap);
+  assert_refused(sbl_circuit_compile(&program, bench.circuit), SABLE_ERROR_ARGUMENT, "too wide");
+  rig_end(&bench);
+}
+
 int main(int argc, char **argv) {
   test_open_stream(argc, argv);
   context = BN_CTX_new();
@@ -202,6 +216,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(comparisons_near_constants),
       cmocka_unit_test(sums_and_products),
       cmocka_unit_test(types_past_the_limit_are_refused),
+      cmocka_unit_test(a_heap_refuses_an_item_that_could_not_be_reduced),
   };
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);
   BN_CTX_free(context);
