@@ -15,7 +15,7 @@ enum {
   SBL_MESSAGE_BITS = 4, /* under one padding bit */
   SBL_MESSAGE_COUNT = 1 << SBL_MESSAGE_BITS,
   SBL_NOISE_BUDGET = 25, /* the squared 2-norm of the weights that a lookup's input may have */
-  SBL_WEIGHT_BUDGET = 16 /* their 1-norm, which bounds the noise of blocks that are copies */
+  SBL_WEIGHT_BUDGET = 14 /* their 1-norm, which bounds the noise of blocks that are copies */
 };
 
 typedef struct sbl_circuit sbl_circuit;

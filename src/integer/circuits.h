@@ -25,7 +25,7 @@ sbl_integer sbl_integer_of_boolean(sbl_value boolean);
 
 sbl_value sbl_not(sbl_circuit *circuit, sbl_value boolean);
 
-/* AND and OR of any number of booleans; one bootstrap for up to 16. */
+/* AND and OR of any number of booleans; one bootstrap for up to 14. */
 sbl_value sbl_all(sbl_circuit *circuit, const sbl_value *booleans, size_t count);
 sbl_value sbl_any(sbl_circuit *circuit, const sbl_value *booleans, size_t count);
 

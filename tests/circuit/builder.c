@@ -148,7 +148,7 @@ static void refuses_what_exceeds_the_noise_budget(void **state) {
   sbl_output(circuit, repeated);
   assert_circuit_refused(SABLE_ERROR_NOISE, "noise budget");
 
-  sbl_lookup(circuit, sbl_offset(circuit, sum_of_inputs(17, 1), -8), positive, NULL);
+  sbl_lookup(circuit, sbl_offset(circuit, sum_of_inputs(15, 1), -8), positive, NULL);
   assert_circuit_refused(SABLE_ERROR_NOISE, "noise budget");
 }
 

@@ -39,7 +39,7 @@ static void check_two_operands(sbl_type type) {
                  {sbl_integer_subtract(circuit, type, &a, &b), 2 * digits - 1},
                  {sbl_integer_of_boolean(sbl_compare(circuit, &a, SABLE_LESS, &b)), digits},
                  {sbl_integer_of_boolean(sbl_compare(circuit, &a, SABLE_EQUAL, &b)),
-                  digits + (digits + 13) / 15},
+                  digits + (digits + 11) / 13},
                  {sbl_select(circuit, condition, &a, &b), 2 * digits},
                  {sbl_select_or_zero(circuit, condition, &a), digits}};
     assert_costs(cases[operation].result, cases[operation].bound);
@@ -81,10 +81,10 @@ static void extensions_and_booleans(void **state) {
   assert_costs(sbl_integer_cast(bench.circuit, SIGNED(256), &a), 0);
   a = begin(SIGNED(8));
   assert_costs(sbl_integer_cast(bench.circuit, SIGNED(256), &a), 3);
-  sbl_value booleans[16] = {begin(SBL_BOOLEAN).digits[0]};
-  for (size_t i = 1; i < 16; i++)
+  sbl_value booleans[14] = {begin(SBL_BOOLEAN).digits[0]};
+  for (size_t i = 1; i < 14; i++)
     booleans[i] = sbl_not(bench.circuit, input(SBL_BOOLEAN).digits[0]);
-  assert_costs(sbl_integer_of_boolean(sbl_all(bench.circuit, booleans, 16)), 1);
+  assert_costs(sbl_integer_of_boolean(sbl_all(bench.circuit, booleans, 14)), 1);
 }
 
 /* sum(visits) WHERE flag = 1 AND score > 10, where the score has five decimals. */
