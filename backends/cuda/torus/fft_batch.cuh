@@ -56,7 +56,7 @@ struct Spectra {
 template <bool inverse, class Source, class Sink>
 __global__ void __launch_bounds__(block_threads, 2)
     transform_parts(const Plan plan, const Sink sink, const Source source, size_t count) {
-  extern __shared__ double2 shared_points[];
+  double2 *const shared_points = &dynamic_shared<double2>();
   const Transform transform(plan.log_part_points);
   const size_t part = size_t{blockIdx.x} * transform.team_count() + transform.team();
   const size_t polynomial = part >> plan.log_parts();

@@ -81,7 +81,7 @@ __device__ void copy_words(uint64_t *to, const uint64_t *from, int count) {
 template <bool classic, class Word, bool shares_accumulators>
 __global__ void __launch_bounds__(fourier::block_threads)
     rotate_in_blocks(const RotationBatch whole, int block_items) {
-  extern __shared__ double2 spectra[];
+  double2 *const spectra = &dynamic_shared<double2>();
   RotationBatch batch = whole.slice(size_t{blockIdx.x} * block_items, block_items);
   uint64_t *const home = batch.accumulators;
   const int word_count = batch.count * batch.glwe_size();

@@ -31,7 +31,6 @@ __device__ inline void store_fraction(void *words, size_t index, uint32_t word_b
 // The signed digits of a fraction, least significant first, as sable/torus.h defines them.
 class Digits {
 public:
-  Digits() = default;
   __host__ __device__ Digits(uint64_t fraction, sable_decomposition decomposition)
       : base_log_(static_cast<int>(decomposition.base_log)) {
     const int dropped_bits = 64 - base_log_ * static_cast<int>(decomposition.level_count);
