@@ -217,9 +217,12 @@ private:
 
 // ---- Back to the torus ----
 
-// `value` modulo 1, as a fraction of 64 bits.
+// `value` modulo 1, as a fraction of 64 bits. A product keeps few bits below the point, so it often
+// falls exactly between two digits. Rounding those ties up would push every coefficient the same
+// way, which a binary key adds up to more than all other noise. So the fraction is moved away from
+// zero by its last bit, and ties fall both ways.
 __device__ inline uint64_t to_fraction(double value) {
-  return static_cast<uint64_t>(__double2ll_rn((value - rint(value)) * 0x1p64));
+  return static_cast<uint64_t>(__double2ll_rn((value - rint(value)) * 0x1.0000000000001p64));
 }
 
 // Writes one thread's points of a product to a polynomial, or adds them to it.
