@@ -120,9 +120,12 @@ template <class Word> auto kernel_for(bool classic, bool shares_accumulators) {
 size_t fused_block_capacity(const Gpu &gpu, const sable_bootstrap_shape &shape) {
   if (shape.polynomial_size / 2 > 1U << fourier::log_block_points)
     return 0;
-  const size_t rows = size_t{shape.decomposition.level_count} * (shape.glwe_dimension + 1);
-  return sbl_size_min(gpu.shared_memory_limit / (rows * shape.polynomial_size * sizeof(double)),
-                      tile_items);
+  const size_t glwe_bytes = (shape.glwe_dimension + 1) * shape.polynomial_size * sizeof(uint64_t);
+  const size_t room = gpu.shared_memory_limit / glwe_bytes;
+  const size_t level_count = shape.decomposition.level_count;
+  // Fewer items with their accumulators are faster than more without.
+  const bool shares_accumulators = shape.group_size == 1 && room > level_count;
+  return sbl_size_min(room / (level_count + shares_accumulators), tile_items);
 }
 
 sable_status rotate_fused(sable_stream *stream, const RotationBatch &batch, size_t block_capacity) {

@@ -59,7 +59,7 @@ size_t width(const Gpu &gpu, const sable_bootstrap_shape &shape) {
 bool is_worth_spreading(const Gpu &gpu, const RotationBatch &batch) {
   constexpr size_t large_step_bytes = 512 << 10;
   return batch.step_points() * sizeof(double2) >= large_step_bytes &&
-         batch.count <= size_t(gpu.multiprocessor_count) / 4;
+         batch.count <= size_t(gpu.multiprocessor_count) / 2;
 }
 
 sable_status rotate(sable_stream *stream, const RotationJob &job) {
