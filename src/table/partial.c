@@ -110,7 +110,8 @@ sable_status sable_partial_merge(sable_partial *partial, const sable_partial *ot
   return status;
 }
 
-static sable_status write_sections(sbl_writer *writer, const sable_partial *partial) {
+static sable_status write_sections(sbl_writer *writer, const void *object) {
+  const sable_partial *partial = object;
   sbl_encoder encoder = {0};
   sbl_put_text(&encoder, partial->sql);
   sbl_put_bytes(&encoder, partial->table_identity, SBL_TABLE_IDENTITY_SIZE);
@@ -123,17 +124,14 @@ static sable_status write_sections(sbl_writer *writer, const sable_partial *part
   SBL_TRY(sbl_write_encoded(writer, SBL_QUERY_TAG, &encoder));
   for (size_t i = 0; i < partial->piece_count; i++)
     SBL_TRY(sbl_totals_write(writer, partial->pieces[i].totals, partial->total_count));
-  return sbl_writer_commit(writer);
+  return SABLE_OK;
 }
 
 sable_status sable_partial_save(const sable_partial *partial, const char *path) {
   SBL_REQUIRE(partial);
   SBL_REQUIRE(path);
-  sbl_writer *writer = NULL;
-  SBL_TRY(sbl_writer_open(&writer, path, SABLE_FILE_PARTIAL_RESULT, &partial->owner, false));
-  const sable_status status = write_sections(writer, partial);
-  sbl_writer_free(writer);
-  return status;
+  return sbl_totals_file_save(path, SABLE_FILE_PARTIAL_RESULT, &partial->owner, write_sections,
+                              partial);
 }
 
 static sable_status decode_description(void *object, sbl_decoder *decoder) {
@@ -160,7 +158,8 @@ static sable_status decode_description(void *object, sbl_decoder *decoder) {
   return SABLE_OK;
 }
 
-static sable_status read_sections(sable_partial *partial, const sbl_reader *reader) {
+static sable_status read_sections(void *object, const sbl_reader *reader) {
+  sable_partial *partial = object;
   partial->owner = reader->owner;
   SBL_TRY(sbl_read_encoded(reader, 0, SBL_QUERY_TAG, SBL_MAX_DESCRIPTION_SIZE, decode_description,
                            partial));
@@ -176,11 +175,10 @@ sable_status sable_partial_load(sable_partial **partial, const char *path) {
   SBL_REQUIRE(partial);
   *partial = NULL;
   SBL_REQUIRE(path);
-  sbl_reader *reader = NULL;
-  SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_PARTIAL_RESULT));
   sable_partial *made = sbl_alloc(1, sizeof *made);
-  const sable_status status = made ? read_sections(made, reader) : SABLE_ERROR_MEMORY;
-  sbl_reader_free(reader);
+  const sable_status status =
+      made ? sbl_totals_file_load(path, SABLE_FILE_PARTIAL_RESULT, read_sections, made)
+           : SABLE_ERROR_MEMORY;
   if (status == SABLE_OK)
     *partial = made;
   else

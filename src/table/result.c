@@ -35,24 +35,20 @@ sable_status sable_result_column(const sable_result *result, sable_column_info *
   return sbl_column_describe(&result->select.columns[index].column, info);
 }
 
-static sable_status write_sections(sbl_writer *writer, const sable_result *result) {
+static sable_status write_sections(sbl_writer *writer, const void *object) {
+  const sable_result *result = object;
   sbl_encoder encoder = {0};
   sbl_put_text(&encoder, result->sql);
   sbl_put_u64(&encoder, result->table_rows);
   sbl_select_list_encode(&encoder, &result->select);
   SBL_TRY(sbl_write_encoded(writer, SBL_QUERY_TAG, &encoder));
-  SBL_TRY(sbl_totals_write(writer, result->totals, result->select.aggregate_count));
-  return sbl_writer_commit(writer);
+  return sbl_totals_write(writer, result->totals, result->select.aggregate_count);
 }
 
 sable_status sable_result_save(const sable_result *result, const char *path) {
   SBL_REQUIRE(result);
   SBL_REQUIRE(path);
-  sbl_writer *writer = NULL;
-  SBL_TRY(sbl_writer_open(&writer, path, SABLE_FILE_RESULT, &result->owner, false));
-  const sable_status status = write_sections(writer, result);
-  sbl_writer_free(writer);
-  return status;
+  return sbl_totals_file_save(path, SABLE_FILE_RESULT, &result->owner, write_sections, result);
 }
 
 static sable_status decode_description(void *object, sbl_decoder *decoder) {
@@ -65,7 +61,8 @@ static sable_status decode_description(void *object, sbl_decoder *decoder) {
   return sbl_select_list_decode(&result->select, decoder);
 }
 
-static sable_status read_sections(sable_result *result, const sbl_reader *reader) {
+static sable_status read_sections(void *object, const sbl_reader *reader) {
+  sable_result *result = object;
   result->owner = reader->owner;
   result->path = sbl_copy_text(reader->path, strlen(reader->path));
   if (!result->path)
@@ -81,11 +78,10 @@ sable_status sable_result_load(sable_result **result, const char *path) {
   SBL_REQUIRE(result);
   *result = NULL;
   SBL_REQUIRE(path);
-  sbl_reader *reader = NULL;
-  SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_RESULT));
   sable_result *made = sbl_alloc(1, sizeof *made);
-  const sable_status status = made ? read_sections(made, reader) : SABLE_ERROR_MEMORY;
-  sbl_reader_free(reader);
+  const sable_status status =
+      made ? sbl_totals_file_load(path, SABLE_FILE_RESULT, read_sections, made)
+           : SABLE_ERROR_MEMORY;
   if (status == SABLE_OK)
     *result = made;
   else

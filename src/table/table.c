@@ -107,7 +107,7 @@ sable_status sable_table_open(sable_table **table, const char *const *paths, siz
 void sable_table_free(sable_table *table) {
   if (!table)
     return;
-  for (size_t i = 0; i < table->file_count; i++) {
+  for (size_t i = 0; table->files && i < table->file_count; i++) {
     sbl_reader_free(table->files[i].reader);
     sable_schema_free(table->files[i].schema);
   }

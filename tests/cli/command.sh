@@ -129,6 +129,7 @@ cp t.sable bad
 printf damaged | dd of=bad bs=1 seek=$(($(wc -c <bad) - 150)) conv=notrunc status=none
 refuses 1 checksum query bad "$sql" -o out
 refuses 1 checksum sable info bad
+answers 221 bad 'SELECT sum(age) FROM t' # the damage is in a column that this does not read
 
 echo "another key, another schema"
 refuses 1 'another key' sable query --key other/server.key t.sable "$sql" -o out
