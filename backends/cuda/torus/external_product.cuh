@@ -77,8 +77,8 @@ private:
 
   int base_log_;
   int dropped_bits_;
-  Signed real_[fourier::thread_points];
-  Signed imaginary_[fourier::thread_points];
+  Signed real_[fourier::thread_points] = {};
+  Signed imaginary_[fourier::thread_points] = {};
 };
 
 inline bool fits_narrow_digits(sable_decomposition decomposition) {

@@ -32,7 +32,7 @@ __host__ __device__ constexpr int reverse_register(int r) {
 // The twiddles of one pass. Those of the upper half of a level's branches are i times those of the
 // lower half, which leaves eight to load.
 struct PassTwiddles {
-  double2 lower[thread_points / 2];
+  double2 lower[thread_points / 2] = {};
 
   // Entry 2^d + s of the table splits branch s after d levels.
   __device__ PassTwiddles(const double2 *table, int depth, int branch, int first_level) {
@@ -117,7 +117,8 @@ struct Run {
   __device__ int operator[](int r) const { return first + (r << log_stride); }
 };
 
-// A transform of 2^7 to 2^12 points, by one team of the block's threads. Teams are independent.
+// A transform of 2^7 to 2^12 points, by one team of the block's threads. All teams make the same
+// calls, for the barriers' sake; one that has no polynomial passes a null `work`.
 class Transform {
 public:
   __device__ explicit Transform(int log_points) : log_points_(log_points) {}
@@ -129,13 +130,16 @@ public:
   // `work` is shared memory for all the points. `store_spectrum` may follow with no barrier.
   __device__ __forceinline__ void forward(Points &points, double2 *work,
                                           const double2 *twiddles) const {
-    first_pass<false>(points, twiddles);
+    if (work)
+      first_pass<false>(points, twiddles);
     store(work, points, first_positions());
     for (int done = pass_levels; done < log_points_; done += pass_levels) {
       // The last pass starts early if fewer than four levels are left, and skips those done.
       const int depth = min(done, log_threads());
       const PassTwiddles factors(twiddles, depth, branch(depth), done - depth);
       synchronize();
+      if (!work)
+        continue;
       load(points, work, positions_at(depth));
       pass<false>(points, factors, done - depth);
       if (depth < log_threads())
@@ -151,12 +155,14 @@ public:
       const PassTwiddles factors(twiddles, depth, branch(depth), done - depth);
       if (depth < log_threads())
         load(points, work, positions_at(depth));
-      pass<true>(points, factors, done - depth);
+      if (work)
+        pass<true>(points, factors, done - depth);
       store(work, points, positions_at(depth));
       synchronize();
     }
     load(points, work, first_positions());
-    first_pass<true>(points, twiddles);
+    if (work)
+      first_pass<true>(points, twiddles);
   }
 
   // Frequency j lies at swizzle(j).
@@ -167,13 +173,11 @@ public:
     load(points, work, run());
   }
 
-  // A barrier for this team alone.
   __device__ void synchronize() const {
-    const unsigned size = 1U << log_threads();
-    if (size > warp_size)
-      __barrier_sync_count(1 + team(), size);
+    if (1 << log_threads() > warp_size)
+      __syncthreads();
     else
-      __syncwarp(whole_warp >> (warp_size - size) << (threadIdx.x & (warp_size - size)));
+      __syncwarp();
   }
 
 private:
@@ -197,12 +201,16 @@ private:
   }
 
   __device__ __forceinline__ void store(double2 *work, const Points &points, Run positions) const {
+    if (!work)
+      return;
 #pragma unroll
     for (int r = 0; r < thread_points; r++)
       work[place(positions, r)] = points[r];
   }
 
   __device__ __forceinline__ void load(Points &points, const double2 *work, Run positions) const {
+    if (!work)
+      return;
 #pragma unroll
     for (int r = 0; r < thread_points; r++)
       points[r] = work[place(positions, r)];

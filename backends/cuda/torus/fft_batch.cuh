@@ -60,19 +60,20 @@ __global__ void __launch_bounds__(block_threads, 2)
   const Transform transform(plan.log_part_points);
   const size_t part = size_t{blockIdx.x} * transform.team_count() + transform.team();
   const size_t polynomial = part >> plan.log_parts();
-  if (polynomial >= count)
-    return;
+  const bool busy = polynomial < count;
   const int start = static_cast<int>(part << plan.log_part_points) & (plan.points() - 1);
   const Run run = {start + transform.run().first, transform.run().log_stride};
-  double2 *work = shared_points + (transform.team() << plan.log_part_points);
+  double2 *work = busy ? shared_points + (transform.team() << plan.log_part_points) : nullptr;
 
-  Points points;
-  source.load(points, polynomial, run);
+  Points points = {};
+  if (busy)
+    source.load(points, polynomial, run);
   if (inverse)
     transform.inverse(points, work, plan.twiddles + start);
   else
     transform.forward(points, work, plan.twiddles + start);
-  sink.store(polynomial, run, points);
+  if (busy)
+    sink.store(polynomial, run, points);
 }
 
 template <bool inverse, class Source, class Sink>

@@ -21,16 +21,20 @@ __device__ __forceinline__ void transform_digits(const RotationBatch &batch, dou
   const Transform transform(batch.plan.log_points);
   const int items = batch.count;
   const int polynomials = items * batch.columns;
-  for (int i = transform.team(); i < polynomials; i += transform.team_count()) {
+  for (int first = 0; first < polynomials; first += transform.team_count()) {
+    const int i = first + transform.team();
+    const bool busy = i < polynomials;
     PointDigits<Word> digits(batch.decomposition);
-    if (classic)
+    if (busy && classic)
       batch.start_difference(digits, step, i % items, i / items, transform.run());
-    else
+    else if (busy)
       batch.start_accumulator(digits, i % items, i / items, transform.run());
     for (int level = 0; level < batch.decomposition.level_count; level++) {
-      double2 *spectrum = spectra + (level * polynomials + i) * batch.plan.points();
-      Points points;
-      digits.next(points);
+      double2 *spectrum =
+          busy ? spectra + (level * polynomials + i) * batch.plan.points() : nullptr;
+      Points points = {};
+      if (busy)
+        digits.next(points);
       transform.forward(points, spectrum, batch.plan.twiddles);
       transform.store_spectrum(spectrum, points);
     }
@@ -60,13 +64,17 @@ template <bool classic>
 __device__ __forceinline__ void update_accumulators(const RotationBatch &batch, double2 *spectra) {
   const Transform transform(batch.plan.log_points);
   const int items = batch.count;
-  for (int i = transform.team(); i < items * batch.columns; i += transform.team_count()) {
-    double2 *spectrum = spectra + i * batch.plan.points();
-    Points points;
+  const int polynomials = items * batch.columns;
+  for (int first = 0; first < polynomials; first += transform.team_count()) {
+    const int i = first + transform.team();
+    const bool busy = i < polynomials;
+    double2 *spectrum = busy ? spectra + i * batch.plan.points() : nullptr;
+    Points points = {};
     transform.load_spectrum(points, spectrum);
     transform.inverse(points, spectrum, batch.plan.twiddles);
-    store_product(batch.accumulator(i % items, i / items), transform.run(), batch.plan.points(),
-                  points, classic);
+    if (busy)
+      store_product(batch.accumulator(i % items, i / items), transform.run(), batch.plan.points(),
+                    points, classic);
   }
   transform.synchronize();
 }
