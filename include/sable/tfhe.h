@@ -35,7 +35,7 @@ typedef struct sable_tfhe_params {
   uint32_t max_norm;           /* the largest 2-norm of the weights between two lookups */
   uint32_t word_bits;          /* 32 or 64 */
   uint32_t lwe_dimension;      /* n, of the small key */
-  uint32_t glwe_dimension;     /* k; the large key, which blocks are under, has kN bits */
+  uint32_t glwe_dimension;     /* k; the large key has kN bits */
   uint32_t polynomial_size;    /* N */
   uint32_t group_size;         /* 1 for the classic bootstrap, 2 to 4 for the multi-bit one */
   uint32_t keyswitch_bits;     /* of the keyswitch key's words: 32, or `word_bits` */
@@ -44,36 +44,47 @@ typedef struct sable_tfhe_params {
   sable_decomposition bootstrap;
   sable_decomposition keyswitch;
   bool centred; /* the modulus switch of sable_bootstrap_options; classic bootstrap only */
-  /* Accepts a set with less than 128-bit security, or whose lookups fail more than 2^-128. */
-  bool allow_insecure;
+  /* Blocks rest under the small key, and a lookup is a bootstrap and then a keyswitch, which must
+   * keep the width of the words. Otherwise they rest under the large key, and it comes first. */
+  bool under_small_key;
+  bool allow_insecure; /* accepts any valid set, however weak or unreliable */
+  /* A lookup may fail with probability 2 to this power. 0 stands for -128. */
+  int32_t log2_failure_bound;
 } sable_tfhe_params;
 
-/* The names of the named sets, in turn; NULL past the last. They are "default", and
- * "insecure-test", which is tiny, protects nothing and comes with `allow_insecure` set. */
+/* The names of the named sets, in turn; NULL past the last:
+ *   "default"                       4 bits; the set for integers and tables
+ *   "4bit-classic", "4bit-group3"   the same, with other bootstraps
+ *   "2bit", "2bit-classic", "6bit", "6bit-classic", "8bit"
+ *   "boolean"                       1 bit on 32-bit words, for sable/gates.h
+ *   "insecure-test"                 tiny, protects nothing, and comes with `allow_insecure` set
+ * The bound on failures is 2^-64 for "boolean", and 2^-128 for the other secure sets. */
 const char *sable_tfhe_params_name_at(size_t index);
 
 /* Fills in a named set. Set `struct_size` first. */
 sable_status sable_tfhe_params_named(sable_tfhe_params *params, const char *name);
 
 /* What key generation checks: SABLE_ERROR_ARGUMENT for an invalid set, and SABLE_ERROR_INSECURE
- * for a weak one without the opt-in. */
+ * for an insecure one, or SABLE_ERROR_NOISE for one that misses its bound on failures, without the
+ * opt-in. */
 sable_status sable_tfhe_params_check(const sable_tfhe_params *params);
 
 /* What follows from a set. Variances are the noise model's, in fractions of the torus, squared. */
 typedef struct sable_tfhe_params_info {
   size_t struct_size; /* set it to sizeof(sable_tfhe_params_info) */
   char name[SABLE_PARAMS_NAME_SIZE];
-  bool insecure;
+  bool insecure;                  /* below 128-bit security, or failing more often than 2^-64 */
   size_t block_size;              /* bytes of a whole ciphertext */
   size_t server_key_size;         /* bytes, as it is stored */
   double fresh_variance;          /* of a block that the secret key has encrypted */
   double keyswitch_variance;      /* that the keyswitch adds */
   double modulus_switch_variance; /* that the modulus switch adds */
-  double bootstrap_variance;      /* of a lookup's result: the sum of the next four */
+  double bootstrap_variance;      /* of a blind rotation: the sum of the next four */
   double bootstrap_key_variance;
   double bootstrap_rounding_variance;
   double bootstrap_fft_variance;
   double bootstrap_table_variance; /* the FFT's error on the clear table, for the worst table */
+  double result_variance;          /* of a lookup's result, with the keyswitch if that comes last */
   double log2_failure; /* of one lookup whose input has all the noise that `max_norm` allows */
 } sable_tfhe_params_info;
 
@@ -180,7 +191,8 @@ sable_status sable_tfhe_packed_load(sable_tfhe_packed **packed, const char *path
 
 /* ---- The way down to sable/torus.h, for experts. All of it stays its object's property. ---- */
 
-/* An array's ciphertexts, for reading: dimension kN, with value v as v / 2^(message_bits+1). */
+/* An array's ciphertexts, for reading: dimension kN, or n if `under_small_key`, with value v as v /
+ * 2^(message_bits+1). */
 sable_buffer sable_tfhe_blocks_buffer(const sable_tfhe_blocks *blocks);
 
 /* The two halves of a lookup, on the stream's device. Prepares the key there if need be. */

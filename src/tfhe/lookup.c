@@ -52,22 +52,27 @@ sable_status sbl_tfhe_lookup(sable_stream *stream, sable_buffer out, sable_buffe
   const sable_bootstrap_options options = {.struct_size = sizeof options,
                                            .input_bits = set->params.keyswitch_bits,
                                            .centred = set->params.centred};
+  const bool small = set->params.under_small_key;
   const size_t block_size = set->info.block_size;
-  const size_t switched_size = sbl_lwe_size(set->keyswitch.output, 1);
-  const size_t chunk = sbl_size_min(count, chunk_limit(stream, set, switched_size));
+  const size_t between_size = sbl_lwe_size(small ? set->keyswitch.input : set->keyswitch.output, 1);
+  const size_t chunk = sbl_size_min(count, chunk_limit(stream, set, between_size));
 
-  sable_buffer switched;
-  sable_status status = sable_buffer_alloc(stream, &switched, chunk * switched_size);
+  sable_buffer between;
+  sable_status status = sable_buffer_alloc(stream, &between, chunk * between_size);
   for (size_t first = 0; first < count && status == SABLE_OK; first += chunk) {
     const size_t length = sbl_size_min(chunk, count - first);
-    status =
-        sable_keyswitch(stream, switched, items(in, block_size, first, length), keyswitch, length);
+    const sable_buffer from = items(in, block_size, first, length);
+    const sable_buffer to = items(out, block_size, first, length);
+    if (!small)
+      status = sable_keyswitch(stream, between, from, keyswitch, length);
     if (status == SABLE_OK)
       status = sable_bootstrap(
-          stream, items(out, block_size, first, length), switched, bootstrap, polynomials,
-          table_count, items(table_indices, sizeof(uint32_t), first, length), &options, length);
+          stream, small ? between : to, small ? from : between, bootstrap, polynomials, table_count,
+          items(table_indices, sizeof(uint32_t), first, length), &options, length);
+    if (status == SABLE_OK && small)
+      status = sable_keyswitch(stream, to, between, keyswitch, length);
   }
-  sable_buffer_free(stream, &switched);
+  sable_buffer_free(stream, &between);
   return status;
 }
 

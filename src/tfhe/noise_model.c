@@ -98,7 +98,8 @@ static void model_blind_rotation(sable_tfhe_params_info *info, const sable_tfhe_
                            (is_classic(params) ? 0 : fft_error_of_roots);
   const double steps = step_count(params);
 
-  info->bootstrap_key_variance = steps * gain * info->fresh_variance;
+  info->bootstrap_key_variance =
+      steps * gain * sbl_tfhe_noise_variance(params->glwe_noise, params->word_bits);
   /* A classic step passes on what it rounds away only if its key bit is 1. */
   info->bootstrap_rounding_variance =
       steps * (is_classic(params) ? 0.5 : 1) * spread * decomposition_variance(params->bootstrap);
@@ -117,33 +118,43 @@ static double log_erfc(double x) {
   return x < 25 ? log(erfc(x)) : -x * x - log(x * sqrt(M_PI));
 }
 
-/* A box has an even number of positions, so a value lies half a position off its middle. */
-static double log2_failure(const sable_tfhe_params *params, double variance) {
-  const double half_box = ldexp(1, -(int)params->message_bits - 2);
-  const double half_position = 0.25 / params->polynomial_size;
-  const double near = log_erfc((half_box - half_position) / sqrt(2 * variance));
-  const double far = log_erfc((half_box + half_position) / sqrt(2 * variance));
+/* A box has an even number of positions, so a value lies half a position off its middle, unless
+ * the centred switch takes that half off. */
+static double log2_leaves_box(const sable_tfhe_params *params, double half_box, double variance) {
+  const double offset = params->centred ? 0 : 0.25 / params->polynomial_size;
+  const double near = log_erfc((half_box - offset) / sqrt(2 * variance));
+  const double far = log_erfc((half_box + offset) / sqrt(2 * variance));
   return (near + log1p(exp(far - near))) / M_LN2 - 1;
 }
 
-/* Of the most noise that a lookup has to tolerate, once it has switched the modulus. */
-static double tolerated_variance(const sable_tfhe_params_info *info, double norm) {
-  return norm * norm * info->bootstrap_variance + info->keyswitch_variance +
-         info->modulus_switch_variance;
+/* Of a lookup's input with this noise, once it has switched the modulus. */
+static double switched_variance(const sbl_tfhe_set *set, double noise) {
+  const sable_tfhe_params_info *info = &set->info;
+  return noise * noise * info->result_variance + info->modulus_switch_variance +
+         (set->params.under_small_key ? 0 : info->keyswitch_variance);
 }
 
-void sbl_tfhe_model_noise(sable_tfhe_params_info *info, const sable_tfhe_params *params) {
-  info->fresh_variance = sbl_tfhe_noise_variance(params->glwe_noise, params->word_bits);
+double sbl_tfhe_log2_failure(const sbl_tfhe_set *set, double margin, double noise) {
+  return log2_leaves_box(&set->params, margin, switched_variance(set, noise));
+}
+
+void sbl_tfhe_model_noise(sbl_tfhe_set *set) {
+  const sable_tfhe_params *params = &set->params;
+  sable_tfhe_params_info *info = &set->info;
+  info->fresh_variance = sbl_tfhe_noise_variance(sbl_tfhe_block_noise(params), params->word_bits);
   info->keyswitch_variance = keyswitch_variance(params);
   info->modulus_switch_variance = modulus_switch_variance(params);
   model_blind_rotation(info, params);
-  info->log2_failure = log2_failure(params, tolerated_variance(info, params->max_norm));
+  info->result_variance =
+      info->bootstrap_variance + (params->under_small_key ? info->keyswitch_variance : 0);
+  info->log2_failure =
+      sbl_tfhe_log2_failure(set, ldexp(1, -(int)params->message_bits - 2), params->max_norm);
 }
 
 double sbl_tfhe_fresh_noise(const sbl_tfhe_set *set) {
-  return sqrt(set->info.fresh_variance / set->info.bootstrap_variance);
+  return sqrt(set->info.fresh_variance / set->info.result_variance);
 }
 
 double sbl_tfhe_decryption_noise_limit(const sbl_tfhe_set *set) {
-  return sqrt(tolerated_variance(&set->info, set->params.max_norm) / set->info.bootstrap_variance);
+  return sqrt(switched_variance(set, set->params.max_norm) / set->info.result_variance);
 }

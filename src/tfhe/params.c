@@ -58,13 +58,14 @@ static sable_status check_shapes(sbl_tfhe_set *set) {
                                            .group_size = params->group_size,
                                            .decomposition = params->bootstrap};
   SBL_TRY(sbl_bootstrap_shape_check(&set->bootstrap));
-  set->block =
-      (sable_lwe_shape){params->word_bits, params->glwe_dimension * params->polynomial_size};
-  set->keyswitch =
-      (sable_keyswitch_shape){.struct_size = sizeof set->keyswitch,
-                              .input = set->block,
-                              .output = {params->keyswitch_bits, params->lwe_dimension},
-                              .decomposition = params->keyswitch};
+  const sable_lwe_shape large = {params->word_bits,
+                                 params->glwe_dimension * params->polynomial_size};
+  const sable_lwe_shape small = {params->keyswitch_bits, params->lwe_dimension};
+  set->block = params->under_small_key ? small : large;
+  set->keyswitch = (sable_keyswitch_shape){.struct_size = sizeof set->keyswitch,
+                                           .input = large,
+                                           .output = small,
+                                           .decomposition = params->keyswitch};
   return sbl_keyswitch_shape_check(&set->keyswitch);
 }
 
@@ -78,21 +79,37 @@ static sable_status check_values(const sable_tfhe_params *params) {
   if (params->centred && params->group_size != 1)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "centred is set, which needs a group_size of 1, not %u",
                     params->group_size);
+  if (params->under_small_key && params->keyswitch_bits != params->word_bits)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                    "under_small_key is set, which needs keyswitch_bits of %u, not %u",
+                    params->word_bits, params->keyswitch_bits);
+  if (params->log2_failure_bound > 0)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                    "log2_failure_bound is %d; it must be negative, or 0 for -128",
+                    params->log2_failure_bound);
   SBL_TRY(check_noise("lwe_noise", params->lwe_noise, params->word_bits, params->keyswitch_bits));
   return check_noise("glwe_noise", params->glwe_noise, params->word_bits, params->word_bits);
 }
 
-static const char *name_of(const sable_tfhe_params *params, bool insecure) {
+/* The name of the named set with the same values, which is left in `named`; or NULL. */
+static const char *find_named(sable_tfhe_params *named, const sable_tfhe_params *params) {
   uint8_t ours[SBL_TFHE_PARAMS_SIZE];
   uint8_t theirs[SBL_TFHE_PARAMS_SIZE];
   sbl_tfhe_params_encode(ours, params);
   for (size_t i = 0; sable_tfhe_params_name_at(i); i++) {
-    sable_tfhe_params named = {.struct_size = sizeof named};
-    (void)sable_tfhe_params_named(&named, sable_tfhe_params_name_at(i));
-    sbl_tfhe_params_encode(theirs, &named);
+    (void)sable_tfhe_params_named(named, sable_tfhe_params_name_at(i));
+    sbl_tfhe_params_encode(theirs, named);
     if (memcmp(ours, theirs, sizeof ours) == 0)
       return sable_tfhe_params_name_at(i);
   }
+  return NULL;
+}
+
+static const char *name_of(const sable_tfhe_params *params, bool insecure) {
+  sable_tfhe_params named = {.struct_size = sizeof named};
+  const char *name = find_named(&named, params);
+  if (name)
+    return name;
   return insecure ? "insecure-custom" : "custom";
 }
 
@@ -102,7 +119,7 @@ static void derive_info(sbl_tfhe_set *set) {
   info->block_size = sbl_lwe_size(set->block, 1);
   info->server_key_size = sbl_size_add(sbl_keyswitch_raw_size(&set->keyswitch, true),
                                        sbl_bootstrap_raw_size(&set->bootstrap, true));
-  sbl_tfhe_model_noise(info, &set->params);
+  sbl_tfhe_model_noise(set);
   info->insecure = sbl_tfhe_find_weakness(set).reason[0] != '\0';
   (void)snprintf(info->name, sizeof info->name, "%s", name_of(&set->params, info->insecure));
 }
@@ -122,7 +139,23 @@ sable_status sbl_tfhe_set_create_for_keys(sbl_tfhe_set *set, const sable_tfhe_pa
   if (set->info.insecure && !set->params.allow_insecure)
     return SBL_FAIL(SABLE_ERROR_INSECURE, "weak TFHE parameters: %s, or set allow_insecure",
                     sbl_tfhe_find_weakness(set).reason);
+  if (set->info.log2_failure > sbl_tfhe_log2_failure_bound(set) && !set->params.allow_insecure)
+    return SBL_FAIL(
+        SABLE_ERROR_NOISE,
+        "unreliable TFHE parameters: a lookup would fail with probability 2^%.1f, above "
+        "2^%d; lower message_bits or max_norm, raise polynomial_size or the levels, or "
+        "state the rate in log2_failure_bound",
+        set->info.log2_failure, sbl_tfhe_log2_failure_bound(set));
   return SABLE_OK;
+}
+
+void sbl_tfhe_set_admit(sbl_tfhe_set *set) {
+  sable_tfhe_params named = {.struct_size = sizeof named};
+  if (find_named(&named, &set->params))
+    set->params.log2_failure_bound = named.log2_failure_bound;
+  else if (set->info.log2_failure > sbl_tfhe_log2_failure_bound(set))
+    set->params.log2_failure_bound = (int32_t)ceil(set->info.log2_failure);
+  set->params.allow_insecure = set->info.insecure;
 }
 
 sable_tfhe_noise sbl_tfhe_keyswitch_noise(const sable_tfhe_params *params) {

@@ -4,7 +4,8 @@
 
 #include "tfhe/set.h"
 
-/* Parameters as files hold them. Equal sets have equal bytes; the opt-in is left out. */
+/* Parameters as files hold them. Equal sets have equal bytes; the opt-in and the bound on failures
+ * are left out. */
 enum { SBL_TFHE_PARAMS_SIZE = 80 };
 
 void sbl_tfhe_params_encode(uint8_t bytes[SBL_TFHE_PARAMS_SIZE], const sable_tfhe_params *params);
@@ -12,8 +13,13 @@ void sbl_tfhe_params_encode(uint8_t bytes[SBL_TFHE_PARAMS_SIZE], const sable_tfh
 /* The noise of the keyswitch key, in terms of its own words. */
 sable_tfhe_noise sbl_tfhe_keyswitch_noise(const sable_tfhe_params *params);
 
-/* Fills in the variances and the failure rate of valid parameters. */
-void sbl_tfhe_model_noise(sable_tfhe_params_info *info, const sable_tfhe_params *params);
+/* The noise of the key that blocks rest under. */
+static inline sable_tfhe_noise sbl_tfhe_block_noise(const sable_tfhe_params *params) {
+  return params->under_small_key ? params->lwe_noise : params->glwe_noise;
+}
+
+/* Fills in the variances and the failure rate of a set whose parameters are valid. */
+void sbl_tfhe_model_noise(sbl_tfhe_set *set);
 
 /* The variance of a distribution on words of `word_bits`, as a fraction of the torus, squared. */
 double sbl_tfhe_noise_variance(sable_tfhe_noise noise, uint32_t word_bits);
@@ -25,7 +31,10 @@ typedef struct sbl_tfhe_weakness {
 
 sbl_tfhe_weakness sbl_tfhe_find_weakness(const sbl_tfhe_set *set);
 
-/* As sbl_tfhe_set_create, and refuses a weak set without the opt-in. */
+/* Sets the bound on failures and the opt-in, which files do not hold, to what admits the set. */
+void sbl_tfhe_set_admit(sbl_tfhe_set *set);
+
+/* As sbl_tfhe_set_create, and refuses a weak or unreliable set without the opt-in. */
 sable_status sbl_tfhe_set_create_for_keys(sbl_tfhe_set *set, const sable_tfhe_params *params);
 
 #endif

@@ -15,7 +15,11 @@ static const size_t integer_fields[] = {FIELD(message_bits),        FIELD(max_no
                                         FIELD(bootstrap.base_log),  FIELD(bootstrap.level_count),
                                         FIELD(keyswitch.base_log),  FIELD(keyswitch.level_count)};
 
-enum { FLAG_CENTRED = 1, KNOWN_FLAGS = FLAG_CENTRED };
+enum {
+  FLAG_CENTRED = 1,
+  FLAG_UNDER_SMALL_KEY = 2,
+  KNOWN_FLAGS = FLAG_CENTRED | FLAG_UNDER_SMALL_KEY
+};
 
 typedef struct stored_params {
   uint32_t integers[SBL_COUNT_OF(integer_fields)];
@@ -32,7 +36,8 @@ static double stored_deviation(sable_tfhe_noise noise) {
 }
 
 void sbl_tfhe_params_encode(uint8_t bytes[SBL_TFHE_PARAMS_SIZE], const sable_tfhe_params *params) {
-  stored_params stored = {.flags = params->centred ? FLAG_CENTRED : 0,
+  stored_params stored = {.flags = (params->centred ? FLAG_CENTRED : 0) |
+                                   (params->under_small_key ? FLAG_UNDER_SMALL_KEY : 0),
                           .lwe_deviation = stored_deviation(params->lwe_noise),
                           .glwe_deviation = stored_deviation(params->glwe_noise)};
   for (size_t i = 0; i < SBL_COUNT_OF(integer_fields); i++)
@@ -48,7 +53,8 @@ static bool decode(sable_tfhe_params *params, const sbl_owner *owner) {
   *params = (sable_tfhe_params){.struct_size = sizeof *params,
                                 .lwe_noise.deviation = stored.lwe_deviation,
                                 .glwe_noise.deviation = stored.glwe_deviation,
-                                .centred = (stored.flags & FLAG_CENTRED) != 0};
+                                .centred = (stored.flags & FLAG_CENTRED) != 0,
+                                .under_small_key = (stored.flags & FLAG_UNDER_SMALL_KEY) != 0};
   for (size_t i = 0; i < SBL_COUNT_OF(integer_fields); i++)
     memcpy((char *)params + integer_fields[i], &stored.integers[i], sizeof(uint32_t));
   return (stored.flags & ~(uint64_t)KNOWN_FLAGS) == 0;
@@ -66,7 +72,7 @@ sable_status sbl_tfhe_set_of_owner(sbl_tfhe_set *set, const sbl_owner *owner, co
                     what, sable_version());
   if (sbl_tfhe_set_create(set, &params) != SABLE_OK)
     return SBL_FAIL(SABLE_ERROR_FORMAT, "%s is damaged: %s", what, sable_last_error());
-  set->params.allow_insecure = set->info.insecure;
+  sbl_tfhe_set_admit(set);
   return SABLE_OK;
 }
 

@@ -51,8 +51,9 @@ static sable_status fill(sbl_tfhe_secret_key *key, const sbl_reader *reader) {
     return SABLE_ERROR_MEMORY;
   key->small_bits = key->large_bits + key->set.keyswitch.input.dimension;
   SBL_TRY(reader ? read_bits(key, reader) : draw_bits(key));
-  return sbl_lwe_secret_create(&key->block_secret, key->set.block, key->set.params.glwe_noise,
-                               key->large_bits);
+  return sbl_lwe_secret_create(&key->block_secret, key->set.block,
+                               sbl_tfhe_block_noise(&key->set.params),
+                               key->set.params.under_small_key ? key->small_bits : key->large_bits);
 }
 
 /* The bits come from the reader or, without one, are drawn. */

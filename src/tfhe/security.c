@@ -6,7 +6,8 @@
 #include "base/size.h"
 #include "tfhe/params.h"
 
-enum { WORST_LOG2_FAILURE = -128 };
+/* Failures that can be observed tell of the key, whatever bound the parameters state. */
+enum { WORST_LOG2_FAILURE = -64 };
 
 /* No published pair has less noise than this, in units of a word's last bit. */
 static const double least_deviation_in_units = 4;

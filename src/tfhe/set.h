@@ -50,6 +50,14 @@ static inline uint64_t sbl_tfhe_squared_norm_budget(const sbl_tfhe_set *set) {
   return (uint64_t)set->params.max_norm * set->params.max_norm;
 }
 
+/* Of a lookup whose input has this noise, and lies `margin` of the torus from its box's ends. */
+double sbl_tfhe_log2_failure(const sbl_tfhe_set *set, double margin, double noise);
+
+/* The most that the set's parameters allow for that. */
+static inline int32_t sbl_tfhe_log2_failure_bound(const sbl_tfhe_set *set) {
+  return set->params.log2_failure_bound ? set->params.log2_failure_bound : -128;
+}
+
 /* The noise of a block that the secret key has encrypted. Below 1. */
 double sbl_tfhe_fresh_noise(const sbl_tfhe_set *set);
 

@@ -26,7 +26,7 @@ static void named_sets_know_their_names(void **state) {
     assert_true(info.log2_failure <= (info.insecure ? -60 : -128));
     print_message("  %s fails with 2^%.1f\n", name, info.log2_failure);
   }
-  assert_true(count >= 2);
+  assert_int_equal(count, 10);
   sable_tfhe_params params = named_params("default");
   assert_int_equal(params_info(&params).block_size, 2049 * 8);
   assert_int_equal(params_info(&params).server_key_size, 230 * 16 * 2 * 2048 * 8 + 2048 * 5 * 4);
@@ -61,6 +61,8 @@ static void invalid_values_are_named(void **state) {
   expect_refusal((params.polynomial_size = 256, params.message_bits = 8), invalid, "needs 512");
   expect_refusal(params.group_size = 0, invalid, "group_size is 0");
   expect_refusal(params.centred = true, invalid, "centred");
+  expect_refusal(params.under_small_key = true, invalid, "keyswitch_bits of 64");
+  expect_refusal(params.log2_failure_bound = 64, invalid, "log2_failure_bound is 64");
   expect_refusal(params.bootstrap.level_count = 3, invalid, "bootstrap: base_log * level_count");
   expect_refusal(params.keyswitch.base_log = 7, invalid, "keyswitch: base_log * level_count");
   expect_refusal(params.lwe_noise.bound_log = 32, invalid, "lwe_noise.bound_log is 32");
@@ -80,7 +82,7 @@ static void weak_sets_need_the_opt_in(void **state) {
   expect_refusal(params.glwe_noise.bound_log = 16, weak, "glwe_noise has");
   expect_refusal(params.polynomial_size = 512, weak, "polynomial_size is 512");
   expect_refusal(params.message_bits = 5, weak, "would fail");
-  expect_refusal(params.max_norm = 12, weak, "would fail");
+  expect_refusal((params.message_bits = 5, params.log2_failure_bound = -10), weak, "would fail");
   /* Enough for its dimension as a fraction of the torus, but only a unit or two of its words. */
   expect_refusal((params.lwe_dimension = 2048, params.lwe_noise.bound_log = 33), weak, "lwe_noise");
 
@@ -89,6 +91,27 @@ static void weak_sets_need_the_opt_in(void **state) {
   sable_secret_key *key = NULL;
   assert_refused(sable_tfhe_secret_key_generate(&key, &params), weak, "allow_insecure");
   assert_null(key);
+}
+
+static void a_higher_failure_rate_must_be_stated(void **state) {
+  (void)state;
+  expect_refusal(params.log2_failure_bound = -200, SABLE_ERROR_NOISE, "above 2^-200");
+  sable_tfhe_params params = named_params("default");
+  params.max_norm = 12;
+  assert_refused(sable_tfhe_params_check(&params), SABLE_ERROR_NOISE, "log2_failure_bound");
+  params.log2_failure_bound = -80;
+  assert_string_equal(params_info(&params).name, "custom");
+
+  sable_secret_key *key = NULL;
+  assert_ok(sable_tfhe_secret_key_generate(&key, &params));
+  assert_ok(sable_secret_key_save(key, test_path("secret.key"), false));
+  sable_secret_key_free(key);
+  assert_ok(sable_secret_key_load(&key, test_path("secret.key")));
+  assert_ok(sable_tfhe_secret_key_params(&params, key));
+  sable_secret_key_free(key);
+  assert_false(params.allow_insecure);
+  assert_int_equal(params.log2_failure_bound, (int)ceil(params_info(&params).log2_failure));
+  assert_ok(sable_tfhe_params_check(&params));
 }
 
 /* The sets of TFHE-rs 1.7, with the failure rates that it publishes. */
@@ -131,7 +154,7 @@ static void published_sets_come_out_near_their_rates(void **state) {
     if (rate <= -128)
       assert_ok(sable_tfhe_params_check(&params));
     else
-      assert_refused(sable_tfhe_params_check(&params), SABLE_ERROR_INSECURE, "would fail");
+      assert_refused(sable_tfhe_params_check(&params), SABLE_ERROR_NOISE, "would fail");
   }
 }
 
@@ -155,6 +178,7 @@ int main(void) {
       cmocka_unit_test(other_sets_are_custom),
       cmocka_unit_test(invalid_values_are_named),
       cmocka_unit_test(weak_sets_need_the_opt_in),
+      cmocka_unit_test(a_higher_failure_rate_must_be_stated),
       cmocka_unit_test(published_sets_come_out_near_their_rates),
       cmocka_unit_test(tiny_rates_stay_finite_and_ordered),
   };
