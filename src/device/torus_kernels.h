@@ -72,17 +72,122 @@ typedef struct sbl_fft_job {
   bool inverse;
 } sbl_fft_job;
 
+/* out[i] = left[i] * right[i % right_count], exactly. `out` overlaps neither.
+ *
+ * A word, read as signed, is cut into limbs of weights 1, 2^limb_bits, 2^(2 limb_bits), ... Each
+ * limb but the last is from -2^(limb_bits - 1) to 2^(limb_bits - 1) - 1; the last is all that is
+ * left, which may be wider when it is the only one. For each d below `left_limb_count`, the
+ * products of the spectra of left limb d - j and right limb j are summed, transformed back and
+ * rounded to integers, below 2^45 in magnitude, which count 2^(d limb_bits) times in the result.
+ * src/torus/multiply.c chooses the limbs so that the rounding is always right. */
+typedef struct sbl_multiply_job {
+  void *out;
+  const void *left;
+  const void *right;
+  size_t count;
+  size_t right_count; /* at most `count` */
+  uint32_t word_bits;
+  uint32_t polynomial_size;
+  uint32_t limb_bits;        /* below word_bits */
+  uint32_t left_limb_count;  /* word_bits / limb_bits, rounded up; at most SBL_MAX_LIMBS */
+  uint32_t right_limb_count; /* at most `left_limb_count` */
+} sbl_multiply_job;
+
+enum { SBL_MAX_LIMBS = 8 };
+
+/* Every keyswitch is one product: the digits of the first `digit_words` words of an input, times a
+ * matrix of [input word][level] rows. If the body is not among those words, it is added to word
+ * `body_index` of the output, rounded half up if that is narrower. */
+typedef struct sbl_switch_shape {
+  sable_lwe_shape input;
+  sable_decomposition decomposition;
+  uint32_t digit_words;  /* the input's dimension, or one more */
+  uint32_t word_bits;    /* of the matrix and the output */
+  uint32_t output_words; /* of a row and of an output; at most 2^20 + 1 */
+  uint32_t body_index;   /* `output_words`, which is no word, if the body is decomposed */
+} sbl_switch_shape;
+
 struct sable_keyswitch_key {
-  sable_keyswitch_shape shape;
+  sbl_switch_shape shape;
   sable_buffer words; /* in the back end's layout */
 };
+
+/* Output i = its body - the sum of digit * row. Input i starts at word i * in_stride and output i
+ * at word i * out_stride. The words between outputs are not touched. */
+typedef struct sbl_keyswitch_job {
+  void *out;
+  const void *in;
+  const sable_keyswitch_key *key;
+  size_t count;
+  size_t out_stride;
+  size_t in_stride;
+} sbl_keyswitch_job;
+
+/* For GLWE ciphertexts, with p = first + i: out[p / group_size] += in[i] * X^(p % group_size).
+ * It adds to what `out` holds, so a group may arrive in several jobs. */
+typedef struct sbl_rotate_sum_job {
+  void *out;
+  const void *in;
+  size_t first;
+  size_t count;
+  uint32_t group_size; /* at most N */
+  sable_glwe_shape shape;
+} sbl_rotate_sum_job;
+
+/* As sable_modulus_switch. The sum of the errors is that of integers: it may pass 64 bits, so sum
+ * their halves and their odd bits apart. `out` may be `in`. */
+typedef struct sbl_modulus_switch_job {
+  void *out;
+  const void *in;
+  size_t count;
+  sable_lwe_shape shape;
+  uint32_t modulus_log;
+  bool centred;
+} sbl_modulus_switch_job;
+
+/* As sable_sample_extract. For coefficient c, word j of each mask polynomial A becomes A[c - j] if
+ * j <= c and -A[N + c - j] otherwise, and the body is B[c]. */
+typedef struct sbl_extract_job {
+  void *out;
+  const void *in;
+  size_t count;
+  sable_glwe_shape shape;
+  sable_samples samples;
+} sbl_extract_job;
+
+/* out[i] = Z + selector ⊡ (O * X^-turn - Z), as a GLWE ciphertext, where Z and O are number
+ * (i % operand_period) * operand_stride of `if_zero` and of `if_one`, and the selector is number
+ * (i / group_size) * selector_stride. `out` overlaps no input; the inputs may overlap each other.
+ *
+ * The product ⊡ is the bootstrap's: digits may break ties either way, and 32-bit results are
+ * rounded to the nearest word. */
+typedef struct sbl_cmux_job {
+  void *out;
+  const void *if_zero;
+  const void *if_one;
+  const void *selectors;
+  size_t count;
+  size_t operand_period;
+  size_t operand_stride;
+  size_t group_size;
+  size_t selector_stride;
+  sable_ggsw_shape shape;
+  uint32_t turn; /* below N */
+  bool clear;    /* operands are single polynomials: bodies, whose masks are 0 and not stored */
+} sbl_cmux_job;
+
+/* The polynomials of a GGSW ciphertext. As a selector, each takes N doubles. */
+static inline size_t sbl_ggsw_polynomial_count(sable_ggsw_shape shape) {
+  const size_t column_count = shape.glwe.glwe_dimension + 1;
+  return shape.decomposition.level_count * column_count * column_count;
+}
 
 struct sable_bootstrap_key {
   sable_bootstrap_shape shape;
   sable_buffer words; /* in the back end's layout, with any tables that its kernels need */
 };
 
-/* A keyswitch key is converted in pieces that start at multiples of this many input bits. */
+/* A keyswitch key is converted in pieces that start at multiples of this many input words. */
 enum { SBL_KEYSWITCH_PIECE = 64 };
 
 /* A step of a blind rotation takes one group of mask words, and this many GGSWs. */
@@ -94,13 +199,22 @@ static inline uint32_t sbl_bootstrap_step_count(const sable_bootstrap_shape *sha
   return shape->input_dimension / shape->group_size;
 }
 
-/* The modulus switch rounds a word half up to log2(2N) bits. The accumulator starts as the table
- * times X^-body. A classic step adds key ⊡ (accumulator * X^a - accumulator). A multi-bit step
- * replaces it by (the sum over j of entry j * X^a_j) ⊡ accumulator, where a_j is the modulus
- * switch of the sum of the mask words that j selects.
+static inline sable_ggsw_shape sbl_bootstrap_ggsw_shape(const sable_bootstrap_shape *shape) {
+  const sable_ggsw_shape ggsw = {{shape->word_bits, shape->glwe_dimension, shape->polynomial_size},
+                                 shape->decomposition};
+  return ggsw;
+}
+
+/* The modulus switch rounds a word half up to log2(2N) - interleave_log bits, and multiplies that
+ * by 2^interleave_log. The accumulator starts as the table times X^-body. A classic step adds
+ * key ⊡ (accumulator * X^a - accumulator). A multi-bit step replaces it by (the sum over j of
+ * entry j * X^a_j) ⊡ accumulator, where a_j is the modulus switch of the sum of the mask words that
+ * j selects.
  *
- * When `centred`, the body first gains half the sum, rounded down, of the mask's signed rounding
- * errors (rounded word minus word).
+ * When `centred`, the body first changes as in sbl_modulus_switch_job, for that many bits: it gains
+ * half the mask's errors and loses half a step, so that in effect it is rounded down.
+ *
+ * A back end with only one kernel for the shape runs it for every method.
  *
  * Output i * sample_count + s is coefficient s * sample_stride of accumulator i, as an LWE
  * ciphertext. With a sample count of 0, output i is the whole accumulator, as a GLWE ciphertext. */
@@ -115,6 +229,8 @@ typedef struct sbl_bootstrap_job {
   uint32_t input_bits;
   uint32_t sample_count;
   uint32_t sample_stride;
+  uint32_t interleave_log;
+  sable_bootstrap_method method;
   bool centred;
 } sbl_bootstrap_job;
 
@@ -126,11 +242,10 @@ typedef struct sbl_torus_kernels {
 
   /* A key is made by allocating `key_size` bytes and converting the raw key into them, piece by
    * piece and in order from 0. `raw` holds the whole ciphertexts of this piece alone. */
-  size_t (*keyswitch_key_size)(const sable_device *device, const sable_keyswitch_shape *shape);
+  size_t (*keyswitch_key_size)(const sable_device *device, const sbl_switch_shape *shape);
   sable_status (*keyswitch_key_convert)(sable_stream *stream, const sable_keyswitch_key *key,
-                                        const void *raw, size_t first_bit, size_t bit_count);
-  sable_status (*keyswitch)(sable_stream *stream, void *out, const void *in,
-                            const sable_keyswitch_key *key, size_t count);
+                                        const void *raw, size_t first_word, size_t word_count);
+  sable_status (*keyswitch)(sable_stream *stream, const sbl_keyswitch_job *job);
 
   size_t (*bootstrap_key_size)(const sable_device *device, const sable_bootstrap_shape *shape);
   sable_status (*bootstrap_key_convert)(sable_stream *stream, const sable_bootstrap_key *key,
@@ -139,6 +254,16 @@ typedef struct sbl_torus_kernels {
 
   /* How many bootstraps run side by side. Batches are most efficient in multiples of it. */
   size_t (*bootstrap_width)(const sable_stream *stream, const sable_bootstrap_shape *shape);
+
+  sable_status (*multiply)(sable_stream *stream, const sbl_multiply_job *job);
+  sable_status (*rotate_sum)(sable_stream *stream, const sbl_rotate_sum_job *job);
+  sable_status (*modulus_switch)(sable_stream *stream, const sbl_modulus_switch_job *job);
+  sable_status (*extract)(sable_stream *stream, const sbl_extract_job *job);
+
+  /* Makes `count` selectors, end to end, of raw GGSWs. The layout within one is the back end's. */
+  sable_status (*ggsw_convert)(sable_stream *stream, void *selectors, const void *raw,
+                               sable_ggsw_shape shape, size_t count);
+  sable_status (*cmux)(sable_stream *stream, const sbl_cmux_job *job);
 } sbl_torus_kernels;
 
 #ifdef __cplusplus

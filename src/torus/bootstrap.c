@@ -16,12 +16,12 @@ static sable_status fill_key(sable_stream *stream, sable_bootstrap_key *key, con
                              const void *words, size_t size) {
   const sable_bootstrap_shape *shape = &key->shape;
   SBL_TRY(sbl_bootstrap_shape_check(shape));
+  SBL_TRY(sbl_key_check_size(size, sbl_bootstrap_raw_size(shape, seed), seed, key_name));
   const size_t step_count = sbl_bootstrap_step_count(shape);
   const sbl_raw_key raw = {
       .name = key_name,
       .seed = seed,
       .words = words,
-      .size = size,
       .unit_count = step_count,
       .unit_multiple = 1,
       .ciphertexts_per_unit = sbl_bootstrap_ciphertext_count(shape) / step_count,

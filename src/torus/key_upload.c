@@ -21,16 +21,14 @@ static size_t given_unit_size(const sbl_raw_key *raw) {
                    : whole_unit_size(raw);
 }
 
-static sable_status check_size(const sbl_raw_key *raw) {
-  const size_t expected = sbl_size_multiply(given_unit_size(raw), raw->unit_count);
-  if (raw->size != expected)
+sable_status sbl_key_check_size(size_t size, size_t expected, bool seeded, const char *name) {
+  if (size != expected)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the %s has %zu bytes, but its shape takes %zu as %s",
-                    raw->name, raw->size, expected,
-                    raw->seed ? "bodies with a seed" : "whole ciphertexts");
+                    name, size, expected, seeded ? "bodies with a seed" : "whole ciphertexts");
   return SABLE_OK;
 }
 
-static sable_status check_room(sable_device *device, size_t size, const char *name) {
+sable_status sbl_key_check_room(sable_device *device, size_t size, const char *name) {
   size_t total = 0;
   size_t available = 0;
   SBL_TRY(sable_device_memory(device, &total, &available));
@@ -67,7 +65,7 @@ static sable_status stage_piece(sable_stream *stream, const staging *stage, cons
   const sbl_expand_job job = {.out = stage->ciphertexts.address,
                               .bodies = stage->bodies.address,
                               .seed = *raw->seed,
-                              .first = first_unit * raw->ciphertexts_per_unit,
+                              .first = raw->first_mask + first_unit * raw->ciphertexts_per_unit,
                               .count = unit_count * raw->ciphertexts_per_unit,
                               .word_bits = raw->word_bits,
                               .mask_words = raw->mask_words,
@@ -88,14 +86,30 @@ static sable_status convert_pieces(sable_stream *stream, staging *stage, const s
 
 sable_status sbl_key_upload(sable_stream *stream, sable_buffer *words, size_t size,
                             const sbl_raw_key *raw, sbl_key_converter *convert, const void *key) {
-  SBL_TRY(check_size(raw));
-  SBL_TRY(check_room(stream->device, size, raw->name));
+  SBL_TRY(sbl_key_check_room(stream->device, size, raw->name));
   SBL_TRY(sable_buffer_alloc(stream, words, size));
   staging stage = {0};
   const sable_status status = convert_pieces(stream, &stage, raw, convert, key);
   sable_buffer_free(stream, &stage.bodies);
   sable_buffer_free(stream, &stage.ciphertexts);
   return status;
+}
+
+static sable_status convert_rows(sable_stream *stream, const void *key, const void *piece,
+                                 size_t first_word, size_t word_count) {
+  return stream->device->torus->keyswitch_key_convert(stream, key, piece, first_word, word_count);
+}
+
+sable_status sbl_switch_key_upload(sable_stream *stream, sable_keyswitch_key *key,
+                                   sbl_raw_key raw) {
+  const sbl_switch_shape *shape = &key->shape;
+  raw.unit_count = shape->digit_words;
+  raw.unit_multiple = SBL_KEYSWITCH_PIECE;
+  raw.ciphertexts_per_unit = shape->decomposition.level_count;
+  raw.word_bits = shape->word_bits;
+  raw.mask_words = shape->output_words - raw.body_words;
+  const size_t size = stream->device->torus->keyswitch_key_size(stream->device, shape);
+  return sbl_key_upload(stream, &key->words, size, &raw, convert_rows, key);
 }
 
 sable_status sbl_key_check_device(const sable_stream *stream, sable_buffer words,

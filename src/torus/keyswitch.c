@@ -6,27 +6,21 @@
 
 static const char key_name[] = "keyswitch key";
 
-static sable_status convert(sable_stream *stream, const void *key, const void *piece,
-                            size_t first_bit, size_t bit_count) {
-  return stream->device->torus->keyswitch_key_convert(stream, key, piece, first_bit, bit_count);
-}
-
-static sable_status fill_key(sable_stream *stream, sable_keyswitch_key *key, const sable_seed *seed,
+static sable_status fill_key(sable_stream *stream, sable_keyswitch_key *key,
+                             const sable_keyswitch_shape *given, const sable_seed *seed,
                              const void *words, size_t size) {
-  const sable_keyswitch_shape *shape = &key->shape;
-  SBL_TRY(sbl_keyswitch_shape_check(shape));
-  const sbl_raw_key raw = {.name = key_name,
-                           .seed = seed,
-                           .words = words,
-                           .size = size,
-                           .unit_count = shape->input.dimension,
-                           .unit_multiple = SBL_KEYSWITCH_PIECE,
-                           .ciphertexts_per_unit = shape->decomposition.level_count,
-                           .word_bits = shape->output.word_bits,
-                           .mask_words = shape->output.dimension,
-                           .body_words = 1};
-  const size_t device_size = stream->device->torus->keyswitch_key_size(stream->device, shape);
-  return sbl_key_upload(stream, &key->words, device_size, &raw, convert, key);
+  sable_keyswitch_shape shape;
+  SBL_TRY(sbl_struct_read(&shape, sizeof shape, given));
+  SBL_TRY(sbl_keyswitch_shape_check(&shape));
+  SBL_TRY(sbl_key_check_size(size, sbl_keyswitch_raw_size(&shape, seed), seed, key_name));
+  key->shape = (sbl_switch_shape){.input = shape.input,
+                                  .decomposition = shape.decomposition,
+                                  .digit_words = shape.input.dimension,
+                                  .word_bits = shape.output.word_bits,
+                                  .output_words = shape.output.dimension + 1,
+                                  .body_index = shape.output.dimension};
+  const sbl_raw_key raw = {.name = key_name, .seed = seed, .words = words, .body_words = 1};
+  return sbl_switch_key_upload(stream, key, raw);
 }
 
 sable_status sable_keyswitch_key_create(sable_stream *stream, sable_keyswitch_key **key,
@@ -40,9 +34,7 @@ sable_status sable_keyswitch_key_create(sable_stream *stream, sable_keyswitch_ke
   sable_keyswitch_key *made = sbl_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;
-  sable_status status = sbl_struct_read(&made->shape, sizeof made->shape, shape);
-  if (status == SABLE_OK)
-    status = fill_key(stream, made, seed, words, size);
+  const sable_status status = fill_key(stream, made, shape, seed, words, size);
   if (status == SABLE_OK)
     *key = made;
   else
@@ -64,8 +56,15 @@ sable_status sable_keyswitch(sable_stream *stream, sable_buffer out, sable_buffe
   SBL_TRY(sbl_key_check_device(stream, key->words, key_name));
   if (count == 0)
     return SABLE_OK;
-  const sbl_operand output = sbl_lwe_operand("out", out, key->shape.output, count);
-  const sbl_operand input = sbl_lwe_operand("in", in, key->shape.input, count);
-  SBL_TRY(sbl_operands_check(stream, output, &input, 1));
-  return stream->device->torus->keyswitch(stream, out.address, in.address, key, count);
+  const sbl_switch_shape *shape = &key->shape;
+  const sable_lwe_shape output = {shape->word_bits, shape->output_words - 1};
+  const sbl_operand input = sbl_lwe_operand("in", in, shape->input, count);
+  SBL_TRY(sbl_operands_check(stream, sbl_lwe_operand("out", out, output, count), &input, 1));
+  const sbl_keyswitch_job job = {.out = out.address,
+                                 .in = in.address,
+                                 .key = key,
+                                 .count = count,
+                                 .out_stride = shape->output_words,
+                                 .in_stride = shape->input.dimension + (size_t)1};
+  return stream->device->torus->keyswitch(stream, &job);
 }

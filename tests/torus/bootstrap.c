@@ -186,7 +186,8 @@ static fraction *run_bootstrap(const operands *given, const fixture *with, const
   guarded indices = guarded_input(given->indices, of->count, 32);
   guarded out = guarded_output(of->count * output_words(shape, of), shape->word_bits);
   const sable_buffer index_list = of->indexed ? indices.buffer : (sable_buffer){0};
-  const sable_bootstrap_options options = {sizeof options, of->input_bits, of->centred};
+  const sable_bootstrap_options options = {
+      .struct_size = sizeof options, .input_bits = of->input_bits, .centred = of->centred};
   const sbl_bootstrap_job job = {.out = out.buffer.address,
                                  .in = in.buffer.address,
                                  .key = with->key,

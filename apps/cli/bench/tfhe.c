@@ -75,7 +75,9 @@ static sable_status queue_keyswitch(void *state) {
 static sable_status queue_lookup(void *state) {
   const lookup_batch *batch = state;
   const sable_tfhe_params *params = &batch->keys->params;
-  const sable_bootstrap_options options = {sizeof options, params->keyswitch_bits, params->centred};
+  const sable_bootstrap_options options = {.struct_size = sizeof options,
+                                           .input_bits = params->keyswitch_bits,
+                                           .centred = params->centred};
   const sable_status status = queue_keyswitch(state);
   if (status != SABLE_OK)
     return status;

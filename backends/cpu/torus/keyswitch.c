@@ -18,14 +18,12 @@ enum {
   BATCH_LIMIT = 64
 };
 
-typedef struct keyswitch_job {
-  char *out;
-  const char *in;
-  const sable_keyswitch_key *key;
-} keyswitch_job;
+static size_t row_size_of(const sbl_switch_shape *shape) {
+  return (size_t)shape->output_words * (shape->word_bits / 8);
+}
 
-static size_t padded_row_size(const sable_keyswitch_shape *shape) {
-  return sbl_round_up(ciphertext_size(shape->output), PANEL_BYTES);
+static size_t padded_row_size(const sbl_switch_shape *shape) {
+  return sbl_round_up(row_size_of(shape), PANEL_BYTES);
 }
 
 static char *key_piece(const sable_keyswitch_key *key, size_t first_bit) {
@@ -33,14 +31,13 @@ static char *key_piece(const sable_keyswitch_key *key, size_t first_bit) {
          first_bit * key->shape.decomposition.level_count * padded_row_size(&key->shape);
 }
 
-static size_t piece_bit_count(const sable_keyswitch_shape *shape, size_t first_bit) {
-  return sbl_size_min(SBL_KEYSWITCH_PIECE, shape->input.dimension - first_bit);
+static size_t piece_bit_count(const sbl_switch_shape *shape, size_t first_bit) {
+  return sbl_size_min(SBL_KEYSWITCH_PIECE, shape->digit_words - first_bit);
 }
 
-size_t SBL_VARIANT(keyswitch_key_size)(const sable_device *device,
-                                       const sable_keyswitch_shape *shape) {
+size_t SBL_VARIANT(keyswitch_key_size)(const sable_device *device, const sbl_switch_shape *shape) {
   (void)device;
-  return sbl_size_multiply((size_t)shape->input.dimension * shape->decomposition.level_count,
+  return sbl_size_multiply((size_t)shape->digit_words * shape->decomposition.level_count,
                            padded_row_size(shape));
 }
 
@@ -58,7 +55,7 @@ sable_status SBL_VARIANT(keyswitch_key_convert)(sable_stream *stream,
                                                 const sable_keyswitch_key *key, const void *raw,
                                                 size_t first_bit, size_t bit_count) {
   const size_t level_count = key->shape.decomposition.level_count;
-  const size_t row_size = ciphertext_size(key->shape.output);
+  const size_t row_size = row_size_of(&key->shape);
 #pragma omp parallel for num_threads(sbl_cpu_thread_count(stream, bit_count, row_size))
   for (size_t bit = 0; bit < bit_count; bit += SBL_KEYSWITCH_PIECE)
     convert_piece(key_piece(key, first_bit + bit), (const char *)raw + bit * level_count * row_size,
@@ -121,19 +118,19 @@ SBL_INLINE void multiply_panel(word_vector *sums, const uint64_t *digits, const 
 
 /* `sums` is [panel][ciphertext][two vectors]. */
 static void subtract_piece(word_vector *sums, uint64_t *digits, const sable_keyswitch_key *key,
-                           const char *in, size_t first_bit, size_t count) {
-  const sable_keyswitch_shape *shape = &key->shape;
+                           const char *in, size_t in_size, size_t first_bit, size_t count) {
+  const sbl_switch_shape *shape = &key->shape;
   const size_t level_count = shape->decomposition.level_count;
   const size_t bit_count = piece_bit_count(shape, first_bit);
   const size_t row_count = bit_count * level_count;
-  for (size_t i = 0; i < count; i++, in += ciphertext_size(shape->input))
+  for (size_t i = 0; i < count; i++, in += in_size)
     for (size_t bit = 0; bit < bit_count; bit++)
       decompose(digits + i * row_count + bit * level_count,
                 read_word(in, first_bit + bit, shape->input.word_bits), shape->decomposition);
 
   const word_vector *panel = (const word_vector *)key_piece(key, first_bit);
   for (size_t left = padded_row_size(shape) / PANEL_BYTES; left > 0; left--) {
-    if (shape->output.word_bits == 64)
+    if (shape->word_bits == 64)
       multiply_panel(sums, digits, panel, row_count, count, true);
     else
       multiply_panel(sums, digits, panel, row_count, count, false);
@@ -144,40 +141,41 @@ static void subtract_piece(word_vector *sums, uint64_t *digits, const sable_keys
 
 /* Gathers one ciphertext's sums from its panels, and adds the input's body. */
 static void write_output(char *out, const word_vector *sums, const char *in,
-                         const sable_keyswitch_shape *shape, size_t count) {
-  const sable_lwe_shape output = shape->output;
-  const size_t size = ciphertext_size(output);
+                         const sbl_switch_shape *shape, size_t count) {
+  const size_t size = row_size_of(shape);
   for (size_t offset = 0; offset < size; offset += PANEL_BYTES, sums += count * PANEL_VECTORS)
     memcpy(out + offset, sums, sbl_size_min(PANEL_BYTES, size - offset));
+  if (shape->body_index == shape->output_words)
+    return;
   const uint64_t body = read_word(in, shape->input.dimension, shape->input.word_bits);
-  write_word(out, output.dimension, output.word_bits,
-             read_word(out, output.dimension, output.word_bits) + body);
+  write_word(out, shape->body_index, shape->word_bits,
+             read_word(out, shape->body_index, shape->word_bits) + body);
 }
 
 static void keyswitch_batch(const void *context, void *scratch, size_t first, size_t count) {
-  const keyswitch_job *job = context;
-  const sable_keyswitch_shape *shape = &job->key->shape;
-  const size_t in_size = ciphertext_size(shape->input);
-  const char *in = job->in + first * in_size;
+  const sbl_keyswitch_job *job = context;
+  const sbl_switch_shape *shape = &job->key->shape;
+  const size_t in_size = job->in_stride * (shape->input.word_bits / 8);
+  const size_t out_size = job->out_stride * (shape->word_bits / 8);
+  const char *in = (const char *)job->in + first * in_size;
   word_vector *sums = scratch;
   uint64_t *digits = (uint64_t *)((char *)scratch + count * padded_row_size(shape));
 
   memset(sums, 0, count * padded_row_size(shape));
-  for (size_t bit = 0; bit < shape->input.dimension; bit += SBL_KEYSWITCH_PIECE)
-    subtract_piece(sums, digits, job->key, in, bit, count);
+  for (size_t bit = 0; bit < shape->digit_words; bit += SBL_KEYSWITCH_PIECE)
+    subtract_piece(sums, digits, job->key, in, in_size, bit, count);
   for (size_t i = 0; i < count; i++)
-    write_output(job->out + (first + i) * ciphertext_size(shape->output), sums + i * PANEL_VECTORS,
+    write_output((char *)job->out + (first + i) * out_size, sums + i * PANEL_VECTORS,
                  in + i * in_size, shape, count);
 }
 
-sable_status SBL_VARIANT(keyswitch)(sable_stream *stream, void *out, const void *in,
-                                    const sable_keyswitch_key *key, size_t count) {
-  const keyswitch_job job = {out, in, key};
+sable_status SBL_VARIANT(keyswitch)(sable_stream *stream, const sbl_keyswitch_job *job) {
+  const sable_keyswitch_key *key = job->key;
   const size_t digits_size =
       sizeof(uint64_t) * SBL_KEYSWITCH_PIECE * key->shape.decomposition.level_count;
   const sbl_cpu_work work = {.run = keyswitch_batch,
-                             .job = &job,
-                             .count = count,
+                             .job = job,
+                             .count = job->count,
                              .batch_limit = BATCH_LIMIT,
                              .item_cost = key->words.size / VECTOR_BYTES,
                              .item_scratch = padded_row_size(&key->shape) + digits_size};

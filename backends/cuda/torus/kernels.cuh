@@ -14,11 +14,10 @@ sable_status affine(sable_stream *stream, const sbl_affine_job *job);
 sable_status combine(sable_stream *stream, const sbl_combine_job *job);
 sable_status fft(sable_stream *stream, const sbl_fft_job *job);
 
-size_t keyswitch_key_size(const sable_device *device, const sable_keyswitch_shape *shape);
+size_t keyswitch_key_size(const sable_device *device, const sbl_switch_shape *shape);
 sable_status keyswitch_key_convert(sable_stream *stream, const sable_keyswitch_key *key,
                                    const void *raw, size_t first_bit, size_t bit_count);
-sable_status keyswitch(sable_stream *stream, void *out, const void *in,
-                       const sable_keyswitch_key *key, size_t count);
+sable_status keyswitch(sable_stream *stream, const sbl_keyswitch_job *job);
 
 size_t bootstrap_key_size(const sable_device *device, const sable_bootstrap_shape *shape);
 sable_status bootstrap_key_convert(sable_stream *stream, const sable_bootstrap_key *key,

@@ -25,20 +25,22 @@ constexpr int slices_in_flight = 2;
 constexpr int max_slices_per_sum = 2048; // keeps the sums of 128 * 255 within 32 bits
 
 struct Layout {
-  sable_keyswitch_shape shape;
+  sbl_switch_shape shape;
   uint32_t digit_bytes;
   uint32_t slices_per_group; // of 32 input words
   uint32_t group_count;
   uint32_t slice_count;
   uint32_t output_words;
   uint32_t strip_count;
+  size_t in_stride = 0; // of a job
+  size_t out_stride = 0;
 
-  explicit Layout(const sable_keyswitch_shape &of)
+  explicit Layout(const sbl_switch_shape &of)
       : shape(of), digit_bytes(of.decomposition.base_log / 8 + 1),
         slices_per_group(of.decomposition.level_count * digit_bytes),
-        group_count(padded_count(of.input.dimension, slice_depth, slices_in_flight)),
-        slice_count(group_count * slices_per_group), output_words(of.output.dimension + 1),
-        strip_count(padded_count(size_t{output_words} * (of.output.word_bits / 8), strip_bytes,
+        group_count(padded_count(of.digit_words, slice_depth, slices_in_flight)),
+        slice_count(group_count * slices_per_group), output_words(of.output_words),
+        strip_count(padded_count(size_t{output_words} * (of.word_bits / 8), strip_bytes,
                                  strips_per_block)) {}
 
   static uint32_t padded_count(size_t items, size_t per_unit, size_t multiple) {
@@ -66,7 +68,7 @@ __global__ void convert_key(uint32_t *key, const void *raw, const Layout layout,
   const uint32_t column_tile = threadIdx.x / (4 * warp_size) * 2 + threadIdx.x / 2 % 2;
   const uint32_t column = lane / 4;
   const uint32_t lane_byte = 2 * column_tile + column % 2;
-  const uint32_t word_bits = layout.shape.output.word_bits;
+  const uint32_t word_bits = layout.shape.word_bits;
   const uint32_t word_bytes = word_bits / 8;
   const uint32_t word =
       blockIdx.y * (strip_bytes / word_bytes) + word_in_strip(column / 2, lane_byte, word_bytes);
@@ -91,15 +93,15 @@ __global__ void convert_key(uint32_t *key, const void *raw, const Layout layout,
 // Sets the outputs of a tile to (0, body). The blocks of all groups share the work.
 __device__ void start_outputs(void *out, const void *in, const Layout &layout, size_t count) {
   const sable_lwe_shape input = layout.shape.input;
-  const uint32_t body = layout.output_words - 1;
+  const uint32_t body = layout.shape.body_index;
   for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < tile_height * layout.output_words;
        i += gridDim.x * blockDim.x) {
     const size_t item = size_t{blockIdx.y} * tile_height + i / layout.output_words;
     const uint32_t word = i % layout.output_words;
     if (item >= count)
       break;
-    const size_t input_body = item * (input.dimension + 1) + input.dimension;
-    store_fraction(out, item * layout.output_words + word, layout.shape.output.word_bits,
+    const size_t input_body = item * layout.in_stride + input.dimension;
+    store_fraction(out, item * layout.out_stride + word, layout.shape.word_bits,
                    word == body ? load_fraction(in, input_body, input.word_bits) : 0);
   }
 }
@@ -113,9 +115,8 @@ __global__ void decompose(uint32_t *digits, void *out, const void *in, const Lay
   const sable_lwe_shape input = layout.shape.input;
   const auto digits_of = [&](uint32_t byte) {
     const uint32_t word = blockIdx.x * slice_depth + word_in_group(lane, half, byte);
-    const bool real = item < count && word < input.dimension;
-    return Digits(real ? load_fraction(in, item * (input.dimension + 1) + word, input.word_bits)
-                       : 0,
+    const bool real = item < count && word < layout.shape.digit_words;
+    return Digits(real ? load_fraction(in, item * layout.in_stride + word, input.word_bits) : 0,
                   layout.shape.decomposition);
   };
   Digits words[4] = {digits_of(0), digits_of(1), digits_of(2), digits_of(3)};
@@ -169,7 +170,7 @@ __device__ void subtract_sums(Word *out, const int (&sums)[2 * key_loads][4], co
       const uint32_t word =
           strip * (strip_bytes / word_bytes) + word_in_strip(threadIdx.x, first_byte, word_bytes);
       if (item < count && word < layout.output_words)
-        atomicAdd(out + item * layout.output_words + word, -total);
+        atomicAdd(out + item * layout.out_stride + word, -total);
     }
 }
 
@@ -252,15 +253,15 @@ sable_status switch_chunk(sable_stream *stream, void *out, const void *in,
                       static_cast<unsigned>(sbl_divide_up(tile_groups, groups_per_block)),
                       static_cast<unsigned>(sbl_divide_up(layout.slice_count, slices))},
                      {warp_size, strips_per_block, groups_per_block}};
-  const auto kernel = layout.shape.output.word_bits == 32 ? multiply<uint32_t, Tiles>
-                                                          : multiply<unsigned long long, Tiles>;
+  const auto kernel = layout.shape.word_bits == 32 ? multiply<uint32_t, Tiles>
+                                                   : multiply<unsigned long long, Tiles>;
   return launch(stream, kernel, grid, out, digits.get(),
                 static_cast<const uint4 *>(key.words.address), layout, slices, count);
 }
 
 } // namespace
 
-size_t keyswitch_key_size(const sable_device *, const sable_keyswitch_shape *shape) {
+size_t keyswitch_key_size(const sable_device *, const sbl_switch_shape *shape) {
   const Layout layout(*shape);
   return size_t{layout.strip_count} * layout.slice_count * strip_bytes * slice_depth;
 }
@@ -275,14 +276,16 @@ sable_status keyswitch_key_convert(sable_stream *stream, const sable_keyswitch_k
                 static_cast<uint32_t>(first_bit / slice_depth), bit_count);
 }
 
-sable_status keyswitch(sable_stream *stream, void *out, const void *in,
-                       const sable_keyswitch_key *key, size_t count) {
+sable_status keyswitch(sable_stream *stream, const sbl_keyswitch_job *job) {
+  const auto &[out, in, key, count, out_stride, in_stride] = *job;
   constexpr size_t wide_tiles = 4;
   constexpr size_t block_height = max_tile_groups_per_block * wide_tiles * tile_height;
   constexpr size_t most_items = 1024 * block_height; // within the limits of a grid
-  const Layout layout(key->shape);
-  const size_t in_bytes = size_t{key->shape.input.dimension + 1} * (key->shape.input.word_bits / 8);
-  const size_t out_bytes = size_t{layout.output_words} * (key->shape.output.word_bits / 8);
+  Layout layout(key->shape);
+  layout.in_stride = in_stride;
+  layout.out_stride = out_stride;
+  const size_t in_bytes = in_stride * (key->shape.input.word_bits / 8);
+  const size_t out_bytes = out_stride * (key->shape.word_bits / 8);
   const size_t capacity = chunk_size(stream, sbl_size_min(count, most_items),
                                      size_t{layout.slice_count} * slice_depth, block_height);
   for (size_t first = 0; first < count; first += capacity) {
