@@ -39,15 +39,24 @@ static void print_result(const sable_result *result) {
     print_column(&column);
 }
 
+static void print_parts(const sable_server_key *key) {
+  sable_key_part_info part = {.struct_size = sizeof part};
+  for (size_t i = 0; sable_server_key_describe_part(&part, key, i) == SABLE_OK; i++)
+    printf("part:       %s: %s; %zu bytes\n", part.name, part.shape, part.size);
+}
+
 static int run(const cli_arguments *arguments) {
   const char *path = arguments->operands.items[0];
   sable_file_info file = {.struct_size = sizeof file};
   sable_key_info key = {.struct_size = sizeof key};
   sable_table *table = NULL;
   sable_result *result = NULL;
+  sable_server_key *server = NULL;
   CLI_TRY(cli_check(sable_file_describe(&file, path)));
   CLI_TRY(cli_check(sable_file_describe_key(&key, path)));
-  CLI_TRY(cli_check(sable_file_verify(path)));
+  /* Loading a server key checks every checksum too. */
+  CLI_TRY(cli_check(file.kind == SABLE_FILE_SERVER_KEY ? sable_server_key_load(&server, path)
+                                                       : sable_file_verify(path)));
   if (file.kind == SABLE_FILE_TABLE)
     CLI_TRY(cli_check(sable_table_open(&table, &path, 1)));
   else if (file.kind == SABLE_FILE_RESULT)
@@ -57,6 +66,9 @@ static int run(const cli_arguments *arguments) {
     print_table(table);
   if (result)
     print_result(result);
+  if (server)
+    print_parts(server);
+  sable_server_key_free(server);
   sable_table_free(table);
   sable_result_free(result);
   return CLI_DONE;

@@ -55,8 +55,20 @@ sable_status sable_server_key_load(sable_server_key **key, const char *path);
 sable_status sable_server_key_save(const sable_server_key *key, const char *path, bool force);
 sable_status sable_server_key_describe(sable_key_info *info, const sable_server_key *key);
 
-/* Puts the key on the stream's device, where it stays until it is freed. The first call that
- * needs it there does this too; call it to choose when the time is spent. */
+/* A server key is a list of parts, some of them optional. */
+typedef struct sable_key_part_info {
+  size_t struct_size; /* set it to sizeof(sable_key_part_info) */
+  char name[32];      /* what it is for, such as "compression" */
+  char shape[96];     /* in words, for people */
+  size_t size;        /* bytes, as it is stored */
+} sable_key_part_info;
+
+/* Parts are numbered from 0. Past the last is SABLE_ERROR_ARGUMENT. */
+sable_status sable_server_key_describe_part(sable_key_part_info *info, const sable_server_key *key,
+                                            size_t index);
+
+/* A part goes on a device when a call first needs it there, and stays until the key is freed.
+ * This puts there the parts that all computing needs; call it to choose when the time is spent. */
 sable_status sable_server_key_prepare(sable_stream *stream, const sable_server_key *key);
 
 /* Waits for the devices that hold the key. NULL is allowed. */

@@ -99,6 +99,16 @@ sable_status sable_tfhe_secret_key_generate(sable_secret_key **key,
                                             const sable_tfhe_params *params);
 sable_status sable_tfhe_server_key_generate(sable_server_key **key, const sable_secret_key *secret);
 
+/* Large parts that a server key gets only on request. */
+typedef enum sable_tfhe_key_extra {
+  SABLE_TFHE_KEY_WIDE_LOOKUPS = 1 /* for sable/lookup.h */
+} sable_tfhe_key_extra;
+
+/* `extras` is a sum of them. One that the parameters cannot have is SABLE_ERROR_UNSUPPORTED, and
+ * so is any later call that needs a part which its key lacks. */
+sable_status sable_tfhe_server_key_generate_with(sable_server_key **key,
+                                                 const sable_secret_key *secret, uint32_t extras);
+
 /* A key's parameters. Set `struct_size` first. */
 sable_status sable_tfhe_secret_key_params(sable_tfhe_params *params, const sable_secret_key *key);
 sable_status sable_tfhe_server_key_params(sable_tfhe_params *params, const sable_server_key *key);

@@ -6,14 +6,17 @@
 
 #include "base/container.h"
 
+struct sable_key_part_info;
 struct sable_stream;
 typedef struct sbl_key sbl_key;
 
 typedef struct sbl_key_operations {
   sable_file_kind kind;
   sable_status (*write)(sbl_writer *writer, const sbl_key *key);
-  sable_status (*prepare)(struct sable_stream *stream, const sbl_key *key); /* server keys only */
   void (*free)(sbl_key *key);
+  /* Server keys only. */
+  sable_status (*prepare)(struct sable_stream *stream, const sbl_key *key);
+  sable_status (*describe_part)(struct sable_key_part_info *info, const sbl_key *key, size_t index);
 } sbl_key_operations;
 
 struct sbl_key {

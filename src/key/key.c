@@ -113,6 +113,15 @@ sable_status sable_server_key_describe(sable_key_info *info, const sable_server_
   return describe(info, &key->common.owner, "the server key");
 }
 
+sable_status sable_server_key_describe_part(sable_key_part_info *info, const sable_server_key *key,
+                                            size_t index) {
+  SBL_REQUIRE(info);
+  SBL_TRY(sbl_key_check_kind((const sbl_key *)key, SABLE_FILE_SERVER_KEY));
+  sable_key_part_info ours = {0};
+  SBL_TRY(key->common.operations->describe_part(&ours, &key->common, index));
+  return sbl_struct_write(info, &ours, sizeof ours);
+}
+
 sable_status sable_server_key_prepare(sable_stream *stream, const sable_server_key *key) {
   SBL_REQUIRE(stream);
   SBL_TRY(sbl_key_check_kind((const sbl_key *)key, SABLE_FILE_SERVER_KEY));

@@ -24,6 +24,9 @@ void sbl_tfhe_model_noise(sbl_tfhe_set *set);
 /* The variance of a distribution on words of `word_bits`, as a fraction of the torus, squared. */
 double sbl_tfhe_noise_variance(sable_tfhe_noise noise, uint32_t word_bits);
 
+/* Whether a binary key gives 128-bit security with this noise, in terms of its own words. */
+bool sbl_tfhe_key_is_secure(sable_lwe_shape key, sable_tfhe_noise noise);
+
 /* Why a set is weak, if it is. Sets no message, so that any set can be described. */
 typedef struct sbl_tfhe_weakness {
   char reason[256]; /* empty for a sound set */

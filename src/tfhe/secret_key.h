@@ -17,4 +17,9 @@ typedef struct sbl_tfhe_secret_key {
 sable_status sbl_tfhe_secret_key_open(const sbl_tfhe_secret_key **key,
                                       const sable_secret_key *handle);
 
+/* Further secrets of the same owner, a bit in each byte. They are SHAKE256 of the label, the count
+ * and the key's own bits, so each label and count has its own, and no file need hold them. */
+sable_status sbl_tfhe_derive_bits(uint8_t *bits, size_t count, const sbl_tfhe_secret_key *key,
+                                  const char *label);
+
 #endif

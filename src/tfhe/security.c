@@ -36,6 +36,10 @@ static double least_secure_variance(sable_lwe_shape key) {
   return fmax(least, pow(ldexp(least_deviation_in_units, -(int)key.word_bits), 2));
 }
 
+bool sbl_tfhe_key_is_secure(sable_lwe_shape key, sable_tfhe_noise noise) {
+  return sbl_tfhe_noise_variance(noise, key.word_bits) >= least_secure_variance(key);
+}
+
 static bool key_is_weak(sbl_tfhe_weakness *weakness, const char *dimension_name,
                         const char *noise_name, sable_lwe_shape key, sable_tfhe_noise noise) {
   const double needed = least_secure_variance(key);

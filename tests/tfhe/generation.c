@@ -10,7 +10,7 @@
 
 typedef struct opened_key {
   sable_tfhe_params params;
-  const sbl_seeded_part *parts;
+  const sbl_key_part *parts;
   const uint8_t *large;
   const uint8_t *small;
 } opened_key;
@@ -49,7 +49,7 @@ static void *mask_of(const sable_seed *seed, uint64_t number, size_t size) {
 
 static void check_keyswitch_key(const opened_key *key) {
   const sable_tfhe_params *params = &key->params;
-  const sbl_seeded_part *part = &key->parts[SBL_TFHE_KEYSWITCH_PART];
+  const sbl_key_part *part = &key->parts[SBL_TFHE_KEYSWITCH_PART];
   const uint32_t bits = params->keyswitch_bits;
   tally errors = {.bound = ldexp(1, (int)(params->lwe_noise.bound_log + 64 - params->word_bits))};
   size_t index = 0;
@@ -58,7 +58,7 @@ static void check_keyswitch_key(const opened_key *key) {
       if (index > 2000 && index % 101 != 0)
         continue;
       void *mask = mask_of(&part->seed, index, (size_t)params->lwe_dimension * bits / 8);
-      uint64_t error = top_word(part->bodies, index, bits) -
+      uint64_t error = top_word(part->words, index, bits) -
                        ((uint64_t)key->large[bit] << (64 - level * params->keyswitch.base_log));
       for (size_t i = 0; i < params->lwe_dimension; i++)
         error -= key->small[i] * top_word(mask, i, bits);
@@ -86,14 +86,14 @@ static uint64_t product_coefficient(const opened_key *key, const void *mask, siz
 static void check_row(tally *errors, const opened_key *key, size_t index, size_t row,
                       uint64_t gadget) {
   const sable_tfhe_params *params = &key->params;
-  const sbl_seeded_part *part = &key->parts[SBL_TFHE_BOOTSTRAP_PART];
+  const sbl_key_part *part = &key->parts[SBL_TFHE_BOOTSTRAP_PART];
   const size_t size = params->polynomial_size;
   void *mask = mask_of(&part->seed, index, params->glwe_dimension * size * params->word_bits / 8);
   for (size_t degree = 0; degree < size; degree += 1 + test_random() % (size / 12)) {
     const uint64_t plaintext = row < params->glwe_dimension
                                    ? 0 - gadget * key->large[row * size + degree]
                                    : gadget * (degree == 0);
-    tally_add(errors, top_word(part->bodies, index * size + degree, params->word_bits) -
+    tally_add(errors, top_word(part->words, index * size + degree, params->word_bits) -
                           product_coefficient(key, mask, degree) - plaintext);
   }
   test_free(mask);

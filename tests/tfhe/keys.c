@@ -133,7 +133,7 @@ static void files_are_not_trusted(void **state) {
   memcpy(owner.params + POLYNOMIAL_SIZE_AT, &(uint32_t){65536}, 4);
   assert_refused(
       sable_server_key_load(&pair.server, forge(SABLE_FILE_SERVER_KEY, &owner, bits, 16)), bad,
-      "size does not fit");
+      "damaged");
   memcpy(owner.params + POLYNOMIAL_SIZE_AT, &(uint32_t){300}, 4);
   assert_refused(sable_secret_key_load(&pair.secret, forge(secret, &owner, bits, 1)), bad,
                  "polynomial_size is 300");
