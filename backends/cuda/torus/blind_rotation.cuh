@@ -13,6 +13,7 @@ struct RotationJob {
   uint64_t *accumulators;    // [count][k + 1][N] fractions, updated in place
   const uint32_t *rotations; // [count][step][entry], modulo 2N; a multi-bit step's first is 0
   size_t count;
+  sable_bootstrap_method method;
 };
 
 struct BlindRotation {

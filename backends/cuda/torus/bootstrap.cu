@@ -155,8 +155,9 @@ sable_status bootstrap(sable_stream *stream, const sbl_bootstrap_job *job) {
     const size_t count = sbl_size_min(capacity, job->count - chunk.first);
     const Grid grid = {static_cast<unsigned>(count), threads_per_block};
     SBL_TRY(launch(stream, prepare_rotation, grid, chunk));
-    SBL_TRY(rotation_for(gpu_of(stream), shape)
-                .rotate(stream, {job->key, chunk.accumulators, chunk.rotations, count}));
+    SBL_TRY(
+        rotation_for(gpu_of(stream), shape)
+            .rotate(stream, {job->key, chunk.accumulators, chunk.rotations, count, job->method}));
     SBL_TRY(launch(stream, job->sample_count ? extract_samples : store_accumulators, grid, chunk));
   }
   return SABLE_OK;
