@@ -1,6 +1,8 @@
 /* The variance that each step of a lookup adds, and the chance that their sum moves a value into
  * its neighbour's box. Variances are in fractions of the torus, squared, and are averages over
  * keys whose bits are 1 half the time. docs/parameters.md derives them. */
+#include "tfhe/noise_model.h"
+
 #include <math.h>
 
 #include "tfhe/params.h"
@@ -15,18 +17,16 @@ static const double fft_error_per_level = 1.6;
 static const double fft_error_of_roots = 6;
 static const double fft_error_in_frequency = 6;
 
-/* Of the error in rounding a uniform number to `bits` bits. */
-static double rounding_variance(uint32_t bits) {
+double sbl_rounding_variance(uint32_t bits) {
   return ldexp(1.0 / 12, -2 * (int)bits);
 }
 
 static double decomposition_variance(sable_decomposition decomposition) {
-  return rounding_variance(decomposition.base_log * decomposition.level_count);
+  return sbl_rounding_variance(decomposition.base_log * decomposition.level_count);
 }
 
-/* The expected sum of the squares of one word's digits. A digit of half the base carries the way
- * that makes the next one smaller. */
-static double digit_energy(sable_decomposition decomposition) {
+/* A digit of half the base carries the way that makes the next one smaller. */
+double sbl_digit_energy(sable_decomposition decomposition) {
   const double base = ldexp(1, (int)decomposition.base_log);
   double energy = 0;
   double tie = 0; /* the chance that the digit before was half the base */
@@ -39,7 +39,7 @@ static double digit_energy(sable_decomposition decomposition) {
 
 double sbl_tfhe_noise_variance(sable_tfhe_noise noise, uint32_t word_bits) {
   if (noise.bound_log == 0) /* samples are rounded to words */
-    return noise.deviation * noise.deviation + rounding_variance(word_bits);
+    return noise.deviation * noise.deviation + sbl_rounding_variance(word_bits);
   return ldexp((ldexp(2, 2 * (int)noise.bound_log) + 1) / 6, -2 * (int)word_bits);
 }
 
@@ -47,14 +47,13 @@ static double large_dimension(const sable_tfhe_params *params) {
   return (double)params->glwe_dimension * params->polynomial_size;
 }
 
-static double keyswitch_variance(const sable_tfhe_params *params) {
-  const double key_noise =
-      sbl_tfhe_noise_variance(sbl_tfhe_keyswitch_noise(params), params->keyswitch_bits);
+double sbl_keyswitch_variance(const sable_keyswitch_shape *shape, sable_tfhe_noise noise) {
+  const uint32_t word_bits = shape->output.word_bits;
   const double per_word =
-      digit_energy(params->keyswitch) * key_noise + decomposition_variance(params->keyswitch) / 2;
-  const bool narrows = params->keyswitch_bits < params->word_bits;
-  return large_dimension(params) * per_word +
-         (narrows ? rounding_variance(params->keyswitch_bits) : 0);
+      sbl_digit_energy(shape->decomposition) * sbl_tfhe_noise_variance(noise, word_bits) +
+      decomposition_variance(shape->decomposition) / 2;
+  const bool narrows = word_bits < shape->input.word_bits;
+  return shape->input.dimension * per_word + (narrows ? sbl_rounding_variance(word_bits) : 0);
 }
 
 static double step_count(const sable_tfhe_params *params) {
@@ -91,7 +90,7 @@ static double table_variance(const sable_tfhe_params *params) {
 static void model_blind_rotation(sable_tfhe_params_info *info, const sable_tfhe_params *params) {
   /* By how much one step multiplies the variance of a word of the key. */
   const double gain = entry_count(params) * (params->glwe_dimension + 1) * params->polynomial_size *
-                      digit_energy(params->bootstrap);
+                      sbl_digit_energy(params->bootstrap);
   /* An error in every word of the accumulator reaches the phase through the body and the key. */
   const double spread = 1 + large_dimension(params) / 2;
   const double fft_error = fft_error_per_level * log2(params->polynomial_size) +
@@ -106,7 +105,7 @@ static void model_blind_rotation(sable_tfhe_params_info *info, const sable_tfhe_
   /* The key's words are uniform, of variance 1/12, and products are rounded to words. */
   info->bootstrap_fft_variance =
       steps * spread *
-      (gain / 12 * fft_error * fft_error_unit + rounding_variance(params->word_bits));
+      (gain / 12 * fft_error * fft_error_unit + sbl_rounding_variance(params->word_bits));
   info->bootstrap_table_variance = table_variance(params);
   info->bootstrap_variance = info->bootstrap_key_variance + info->bootstrap_rounding_variance +
                              info->bootstrap_fft_variance + info->bootstrap_table_variance;
@@ -120,7 +119,7 @@ static double log_erfc(double x) {
 
 /* A box has an even number of positions, so a value lies half a position off its middle, unless
  * the centred switch takes that half off. */
-static double log2_leaves_box(const sable_tfhe_params *params, double half_box, double variance) {
+double sbl_log2_leaves_box(const sable_tfhe_params *params, double half_box, double variance) {
   const double offset = params->centred ? 0 : 0.25 / params->polynomial_size;
   const double near = log_erfc((half_box - offset) / sqrt(2 * variance));
   const double far = log_erfc((half_box + offset) / sqrt(2 * variance));
@@ -135,14 +134,15 @@ static double switched_variance(const sbl_tfhe_set *set, double noise) {
 }
 
 double sbl_tfhe_log2_failure(const sbl_tfhe_set *set, double margin, double noise) {
-  return log2_leaves_box(&set->params, margin, switched_variance(set, noise));
+  return sbl_log2_leaves_box(&set->params, margin, switched_variance(set, noise));
 }
 
 void sbl_tfhe_model_noise(sbl_tfhe_set *set) {
   const sable_tfhe_params *params = &set->params;
   sable_tfhe_params_info *info = &set->info;
   info->fresh_variance = sbl_tfhe_noise_variance(sbl_tfhe_block_noise(params), params->word_bits);
-  info->keyswitch_variance = keyswitch_variance(params);
+  info->keyswitch_variance =
+      sbl_keyswitch_variance(&set->keyswitch, sbl_tfhe_keyswitch_noise(params));
   info->modulus_switch_variance = modulus_switch_variance(params);
   model_blind_rotation(info, params);
   info->result_variance =
