@@ -2,6 +2,7 @@
 #ifndef SABLE_FILE_H
 #define SABLE_FILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -43,6 +44,14 @@ sable_status sable_file_describe(sable_file_info *info, const char *path);
 
 /* Reads a whole file and checks every checksum. Needs no key. */
 sable_status sable_file_verify(const char *path);
+
+/* Refuses, before any long work, a path that saving a file of this kind would refuse.
+ *
+ * Every save follows a symbolic link and replaces its target. It refuses a link that leads nowhere
+ * or through /proc, anything but a regular file, and a read-only file. Unless a key is saved with
+ * `force`, a key replaces no file and no file replaces a key. The new file keeps the permissions of
+ * the old, but only its owner can ever read a secret key. */
+sable_status sable_file_check_output(const char *path, sable_file_kind kind, bool force);
 
 /* Names for people, such as "server key" and "tfhe". */
 const char *sable_file_kind_name(sable_file_kind kind);

@@ -7,12 +7,14 @@
 #include <unistd.h>
 
 #include "base/container_layout.h"
+#include "base/destination.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/status.h"
 
 struct sbl_writer {
-  char *path;
+  char *path; /* as it was given */
+  sbl_destination destination;
   char *temporary_path; /* NULL while there is no such file */
   int descriptor;
   sable_file_kind kind;
@@ -21,59 +23,25 @@ struct sbl_writer {
   uint8_t identity[SBL_CHECKSUM_SIZE];
 };
 
-static bool is_key(uint32_t kind) {
-  return kind == SABLE_FILE_SECRET_KEY || kind == SABLE_FILE_PUBLIC_KEY ||
-         kind == SABLE_FILE_SERVER_KEY;
-}
-
 static sable_status cannot_write(const sbl_writer *writer) {
-  return SBL_FAIL(SABLE_ERROR_SYSTEM, "cannot write %s: %s", writer->path, strerror(errno));
+  return sbl_cannot_write(writer->path);
 }
 
-/* A key that is damaged further on still counts: it may be the only copy. */
-static sable_status check_holds_no_key(const sbl_writer *writer) {
-  sbl_file_header header = {0};
-  const int descriptor = open(writer->path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0)
-    return cannot_write(writer);
-  const bool whole = read(descriptor, &header, sizeof header) == (ssize_t)sizeof header;
-  (void)close(descriptor);
-  if (whole && memcmp(header.magic, SBL_MAGIC, sizeof header.magic) == 0 && is_key(header.kind))
-    return SBL_FAIL(SABLE_ERROR_SYSTEM,
-                    "%s is a %s and will not be overwritten; choose another name", writer->path,
-                    sable_file_kind_name((sable_file_kind)header.kind));
-  return SABLE_OK;
-}
-
-static sable_status check_may_replace(const sbl_writer *writer) {
-  struct stat existing;
-  if (stat(writer->path, &existing) != 0)
-    return errno == ENOENT ? SABLE_OK : cannot_write(writer);
-  if (!S_ISREG(existing.st_mode))
-    return SBL_FAIL(SABLE_ERROR_SYSTEM, "cannot write %s: it is %s; name a file", writer->path,
-                    S_ISDIR(existing.st_mode) ? "a folder" : "not a regular file");
-  if (writer->force)
-    return SABLE_OK;
-  if (is_key(writer->kind))
-    return SBL_FAIL(SABLE_ERROR_SYSTEM,
-                    "%s already exists, and a key replaces a file only when forced (--force)",
-                    writer->path);
-  return check_holds_no_key(writer);
+static sable_status find_destination(sbl_writer *writer) {
+  return sbl_destination_find(&writer->destination, writer->path, writer->kind, writer->force);
 }
 
 static sable_status create_temporary(sbl_writer *writer) {
   uint64_t suffix = 0;
   SBL_TRY(sbl_random_public(&suffix, sizeof suffix));
-  const char *slash = strrchr(writer->path, '/');
-  const size_t folder_length = slash ? (size_t)(slash + 1 - writer->path) : 0;
-  const size_t size = folder_length + sizeof ".sable-0123456789abcdef.tmp";
+  const size_t size = strlen(writer->destination.folder) + sizeof ".sable-0123456789abcdef.tmp";
   char *path = sbl_alloc(size, 1);
   if (!path)
     return SABLE_ERROR_MEMORY;
-  (void)snprintf(path, size, "%.*s.sable-%016" PRIx64 ".tmp", (int)folder_length, writer->path,
-                 suffix);
-  writer->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                            writer->kind == SABLE_FILE_SECRET_KEY ? 0600 : 0666);
+  (void)snprintf(path, size, "%s.sable-%016" PRIx64 ".tmp", writer->destination.folder, suffix);
+  const bool owner_only = writer->kind == SABLE_FILE_SECRET_KEY || writer->destination.exists;
+  writer->descriptor =
+      open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, owner_only ? 0600 : 0666);
   if (writer->descriptor < 0) {
     const sable_status status = cannot_write(writer);
     sbl_free(path);
@@ -81,6 +49,15 @@ static sable_status create_temporary(sbl_writer *writer) {
   }
   writer->temporary_path = path;
   return SABLE_OK;
+}
+
+/* The group's bits go only to the same group. Some file systems keep neither. */
+static void inherit_permissions(const sbl_writer *writer) {
+  if (!writer->destination.exists || writer->kind == SABLE_FILE_SECRET_KEY)
+    return;
+  const struct stat *old = &writer->destination.existing;
+  const bool same_group = fchown(writer->descriptor, (uid_t)-1, old->st_gid) == 0;
+  (void)fchmod(writer->descriptor, old->st_mode & (same_group ? 0777 : 0707));
 }
 
 /* Unbuffered, so that no copy of a secret stays behind. */
@@ -95,7 +72,7 @@ static sable_status write_all(const sbl_writer *writer, const void *bytes, size_
 }
 
 static sable_status start_file(sbl_writer *writer, const sbl_owner *owner) {
-  SBL_TRY(check_may_replace(writer));
+  SBL_TRY(find_destination(writer));
   sbl_file_header header = {.format_version = SBL_FORMAT_VERSION,
                             .kind = writer->kind,
                             .scheme = owner->scheme,
@@ -113,8 +90,6 @@ static sable_status start_file(sbl_writer *writer, const sbl_owner *owner) {
 sable_status sbl_writer_open(sbl_writer **writer, const char *path, sable_file_kind kind,
                              const sbl_owner *owner, bool force) {
   *writer = NULL;
-  if (!*path)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the name of the file to write is empty");
   sbl_writer *made = sbl_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;
@@ -140,8 +115,9 @@ sable_status sbl_writer_commit(sbl_writer *writer) {
   if (fsync(writer->descriptor) != 0)
     return cannot_write(writer);
   /* Writing can take hours, and a key may have arrived meanwhile. */
-  SBL_TRY(check_may_replace(writer));
-  if (rename(writer->temporary_path, writer->path) != 0)
+  SBL_TRY(find_destination(writer));
+  inherit_permissions(writer);
+  if (rename(writer->temporary_path, writer->destination.path) != 0)
     return cannot_write(writer);
   sbl_free(writer->temporary_path);
   writer->temporary_path = NULL;
