@@ -30,8 +30,7 @@ sable_status sbl_owner_check(const sbl_owner *data, const sbl_owner *key, const 
 
 typedef struct sbl_writer sbl_writer;
 
-/* Unless `force` is set, a key replaces no file and no file replaces a key. Only its owner can
- * read a secret key's file. */
+/* sable_file_check_output says what may be replaced. */
 sable_status sbl_writer_open(sbl_writer **writer, const char *path, sable_file_kind kind,
                              const sbl_owner *owner, bool force);
 sable_status sbl_writer_add(sbl_writer *writer, uint32_t tag, const void *bytes, size_t size);
@@ -50,7 +49,8 @@ typedef struct sbl_section {
 
 typedef struct sbl_reader {
   char *path;
-  int descriptor;
+  int descriptor;  /* -1 once it has been released */
+  char *real_path; /* by which a released file is opened again */
   uint64_t file_size;
   uint32_t format_version;
   sable_file_kind kind;
@@ -65,6 +65,10 @@ sable_status sbl_reader_open(sbl_reader **reader, const char *path);
 
 /* The same, and refuses another kind of file by name. */
 sable_status sbl_reader_open_kind(sbl_reader **reader, const char *path, sable_file_kind kind);
+
+/* Closes the file, so that any number of readers can exist. From now on each read opens it, and
+ * fails if it has been replaced. Call it before the reader is shared. */
+sable_status sbl_reader_release(sbl_reader *reader);
 
 /* Reads and verifies section `index`, which must exist and have this tag and size. */
 sable_status sbl_reader_read(const sbl_reader *reader, void *bytes, size_t size, size_t index,

@@ -1,5 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,10 +32,10 @@ static sable_status read_at(const sbl_reader *reader, void *bytes, size_t size, 
   return SABLE_OK;
 }
 
-static sable_status open_file(sbl_reader *reader) {
+static sable_status open_file(sbl_reader *reader, const char *path) {
   struct stat file;
   /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-  reader->descriptor = open(reader->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  reader->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (reader->descriptor < 0 || fstat(reader->descriptor, &file) != 0)
     return cannot_read(reader);
   if (!S_ISREG(file.st_mode))
@@ -112,7 +114,7 @@ static sable_status list_sections(sbl_reader *reader, uint64_t offset) {
 
 static sable_status read_structure(sbl_reader *reader) {
   uint64_t header_end = 0;
-  SBL_TRY(open_file(reader));
+  SBL_TRY(open_file(reader, reader->path));
   SBL_TRY(read_header(reader, &header_end));
   return list_sections(reader, header_end);
 }
@@ -151,8 +153,8 @@ static sable_status find_section(const sbl_reader *reader, const sbl_section **s
   return SABLE_OK;
 }
 
-sable_status sbl_reader_read(const sbl_reader *reader, void *bytes, size_t size, size_t index,
-                             uint32_t tag) {
+static sable_status read_section(const sbl_reader *reader, void *bytes, size_t size, size_t index,
+                                 uint32_t tag) {
   const sbl_section *section = NULL;
   sbl_section_header header = {0};
   SBL_TRY(find_section(reader, &section, index, tag));
@@ -161,6 +163,41 @@ sable_status sbl_reader_read(const sbl_reader *reader, void *bytes, size_t size,
     return SBL_DAMAGED(reader, "a section has the wrong size");
   SBL_TRY(read_at(reader, bytes, size, section->offset));
   return verify_section(reader, &header, bytes);
+}
+
+sable_status sbl_reader_release(sbl_reader *reader) {
+  char path[PATH_MAX];
+  if (!realpath(reader->path, path))
+    return cannot_read(reader);
+  reader->real_path = sbl_copy_text(path, strlen(path));
+  if (!reader->real_path)
+    return SABLE_ERROR_MEMORY;
+  (void)close(reader->descriptor);
+  reader->descriptor = -1;
+  return SABLE_OK;
+}
+
+static sable_status reopen(sbl_reader *copy, const sbl_reader *reader) {
+  uint64_t header_end = 0;
+  SBL_TRY(open_file(copy, reader->real_path));
+  SBL_TRY(read_header(copy, &header_end));
+  if (memcmp(copy->identity, reader->identity, sizeof reader->identity) != 0)
+    return SBL_FAIL(SABLE_ERROR_SYSTEM, "%s was replaced while it was in use; start again",
+                    reader->path);
+  return SABLE_OK;
+}
+
+sable_status sbl_reader_read(const sbl_reader *reader, void *bytes, size_t size, size_t index,
+                             uint32_t tag) {
+  if (reader->descriptor >= 0)
+    return read_section(reader, bytes, size, index, tag);
+  sbl_reader copy = *reader; /* other threads may be reading too */
+  sable_status status = reopen(&copy, reader);
+  if (status == SABLE_OK)
+    status = read_section(&copy, bytes, size, index, tag);
+  if (copy.descriptor >= 0)
+    (void)close(copy.descriptor);
+  return status;
 }
 
 sable_status sbl_reader_load(const sbl_reader *reader, uint8_t **bytes, size_t *size, size_t index,
@@ -190,6 +227,7 @@ void sbl_reader_free(sbl_reader *reader) {
   if (reader->descriptor >= 0)
     (void)close(reader->descriptor);
   sbl_free(reader->sections);
+  sbl_free(reader->real_path);
   sbl_free(reader->path);
   sbl_free(reader);
 }

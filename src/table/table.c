@@ -64,6 +64,16 @@ static sable_status check_same_schema(const sbl_table_file *file, const sbl_tabl
   return SABLE_OK;
 }
 
+static sable_status check_not_repeated(const sable_table *table, const sbl_table_file *file) {
+  for (const sbl_table_file *other = table->files; other < file; other++)
+    if (memcmp(other->reader->identity, file->reader->identity, sizeof file->reader->identity) == 0)
+      return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                      "%s and %s are one file or copies of it, so its rows would count twice; "
+                      "leave one out",
+                      other->reader->path, file->reader->path);
+  return SABLE_OK;
+}
+
 static sable_status extend_identity(sable_table *table, const sbl_reader *reader) {
   uint8_t chain[sizeof table->identity + sizeof reader->identity];
   memcpy(chain, table->identity, sizeof table->identity);
@@ -78,6 +88,9 @@ static sable_status add_file(sable_table *table, const char *path) {
   SBL_TRY(open_file(file, path));
   SBL_TRY(sbl_owner_check(&file->reader->owner, &sbl_table_reader(table)->owner, path));
   SBL_TRY(check_same_schema(file, &table->files[0]));
+  SBL_TRY(check_not_repeated(table, file));
+  if (file != table->files) /* there may be more files than a process can have open */
+    SBL_TRY(sbl_reader_release(file->reader));
   if (file->row_count > SBL_MAX_ROWS - table->row_count)
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED, "a table has at most 2^62 rows");
   table->row_count += file->row_count;

@@ -1,8 +1,10 @@
 /* The file container: what is written comes back, and no damage goes unnoticed. */
 #include <glob.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/container.h"
@@ -91,8 +93,44 @@ static void keys_are_private_and_not_overwritten(void **state) {
   assert_int_equal(file.st_mode & 0777, 0600);
   assert_refused(write_file("secret", SABLE_FILE_SECRET_KEY, false), SABLE_ERROR_SYSTEM, "exists");
   assert_refused(write_file("secret", SABLE_FILE_TABLE, false), SABLE_ERROR_SYSTEM, "secret key");
+  assert_int_equal(chmod(test_path("secret"), 0644), 0);
   assert_ok(write_file("secret", SABLE_FILE_SECRET_KEY, true));
+  assert_int_equal(stat(test_path("secret"), &file), 0);
+  assert_int_equal(file.st_mode & 0777, 0600);
   assert_refused(write_file(".", SABLE_FILE_TABLE, true), SABLE_ERROR_SYSTEM, "a folder");
+}
+
+/* Takes the system's place, so that a scratch folder named "proc" passes for /proc. */
+int statfs(const char *file, struct statfs *buf) {
+  *buf = (struct statfs){.f_type = strstr(file, "/proc/") ? PROC_SUPER_MAGIC : TMPFS_MAGIC};
+  return 0;
+}
+
+static void a_link_through_proc_is_refused(void **state) {
+  (void)state;
+  assert_ok(write_file("redirected", SABLE_FILE_TABLE, false));
+  assert_int_equal(mkdir(test_path("proc"), 0700), 0);
+  assert_int_equal(symlink("../redirected", test_path("proc/1")), 0);
+  assert_int_equal(symlink("proc/1", test_path("stdout")), 0);
+  assert_refused(write_file("stdout", SABLE_FILE_TABLE, true), SABLE_ERROR_SYSTEM, "through /proc");
+  assert_int_equal(unlink(test_path("proc/1")), 0);
+  assert_int_equal(rmdir(test_path("proc")), 0);
+}
+
+static void a_released_file_is_opened_again_and_recognised(void **state) {
+  (void)state;
+  sbl_reader *reader = NULL;
+  char text[5];
+  assert_ok(write_file("released", SABLE_FILE_TABLE, false));
+  assert_ok(sbl_reader_open(&reader, test_path("released")));
+  assert_ok(sbl_reader_release(reader));
+  assert_ok(sbl_reader_read(reader, text, sizeof text, 2, TAG));
+  assert_memory_equal(text, "third", 5);
+  assert_ok(write_file("released", SABLE_FILE_TABLE, false));
+  assert_refused(sbl_reader_read(reader, text, 5, 2, TAG), SABLE_ERROR_SYSTEM, "was replaced");
+  assert_int_equal(unlink(test_path("released")), 0);
+  assert_refused(sbl_reader_read(reader, text, 5, 2, TAG), SABLE_ERROR_SYSTEM, "cannot read");
+  sbl_reader_free(reader);
 }
 
 static void an_unfinished_write_changes_nothing(void **state) {
@@ -116,6 +154,8 @@ int main(void) {
       cmocka_unit_test(sections_come_back_in_any_order),
       cmocka_unit_test(every_cut_and_every_changed_byte_is_found),
       cmocka_unit_test(keys_are_private_and_not_overwritten),
+      cmocka_unit_test(a_link_through_proc_is_refused),
+      cmocka_unit_test(a_released_file_is_opened_again_and_recognised),
       cmocka_unit_test(an_unfinished_write_changes_nothing),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
