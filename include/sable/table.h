@@ -79,7 +79,8 @@ typedef struct sable_csv_options {
 
 /* Encrypts a CSV file whose first row names its columns. A first pass checks the cells and infers
  * types; a pipe gets none, so it needs every type declared. An inferred width is 1, 8, 16, 32 or 64
- * bits. Whatever is wrong with the content is SABLE_ERROR_DATA, with its line. */
+ * bits. Whatever is wrong with the content is SABLE_ERROR_DATA, with its line. A `csv_path` of
+ * "-" is standard input, from where it stands. */
 sable_status sable_table_encrypt_csv(const char *table_path, const sable_secret_key *key,
                                      const char *csv_path, const sable_csv_options *options);
 
@@ -104,7 +105,9 @@ void sable_table_writer_free(sable_table_writer *writer);
 typedef struct sable_table sable_table;
 
 /* Opens files of one key and one schema as one table, with their rows in this order. Cells are
- * read, and their checksums verified, only when a query needs them. */
+ * read, and their checksums verified, only when a query needs them. A file that is given twice, or
+ * with a copy of it, is SABLE_ERROR_ARGUMENT. Only the first file stays open, so the others must
+ * stay in place; a query fails if one has been replaced. */
 sable_status sable_table_open(sable_table **table, const char *const *paths, size_t path_count);
 void sable_table_free(sable_table *table);
 

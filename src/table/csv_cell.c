@@ -9,6 +9,8 @@
            (cell)->row->line, SBL_SHOW((cell)->column_name), sbl_excerpt_of((cell)->text).text,    \
            __VA_ARGS__)
 
+enum { GROUP_DIGITS = 3 }; /* between marks of thousands */
+
 static bool is_digits_and_commas(sbl_text text) {
   for (size_t i = 0; i < text.length; i++)
     if (!strchr("0123456789+-,.", text.bytes[i]))
@@ -36,6 +38,25 @@ static sable_status parse_cell(sbl_decimal *number, const sbl_csv_cell *cell) {
                    "totals, or leave the column out with --columns");
 }
 
+/* Where semicolons part the cells, the comma is often the decimal mark and 1.234 is 1234. */
+static bool may_mark_thousands(const sbl_csv_cell *cell) {
+  const sbl_text text = cell->text;
+  const char *point = memchr(text.bytes, '.', text.length);
+  if (!point || cell->row->delimiter != ';')
+    return false;
+  const char *digits = text.bytes + (*text.bytes == '-' || *text.bytes == '+');
+  const char *end = text.bytes + text.length;
+  return point > digits && point - digits <= GROUP_DIGITS && *digits != '0' &&
+         end - point == 1 + GROUP_DIGITS;
+}
+
+static sable_status doubtful_point(const sbl_csv_cell *cell) {
+  return CELL_FAIL(cell,
+                   "may have a decimal point or a mark of thousands; remove such marks or, for "
+                   "decimals, declare --type %s=i32.3",
+                   SBL_SHOW(cell->column_name));
+}
+
 sable_status sbl_csv_cell_read(uint64_t *word, const sbl_csv_cell *cell, const sbl_column *column) {
   const sbl_number_type type = column->type;
   sbl_decimal number = {0};
@@ -50,6 +71,8 @@ sable_status sbl_csv_cell_read(uint64_t *word, const sbl_csv_cell *cell, const s
     return CELL_FAIL(cell, "is outside %s, which holds %s to %s; declare a wider type with --type",
                      column->type_text, min, max);
   }
+  if (!exact && may_mark_thousands(cell))
+    return doubtful_point(cell);
   if (!exact)
     return CELL_FAIL(cell,
                      "has more decimals than the %u of %s; round it, or declare more with --type",
@@ -59,7 +82,7 @@ sable_status sbl_csv_cell_read(uint64_t *word, const sbl_csv_cell *cell, const s
 }
 
 /* Few widths, so that the choice says little about the values. 0 bits if none is enough. */
-static sbl_number_type rounded_type(const sbl_inference *inference) {
+sbl_number_type sbl_inference_type(const sbl_inference *inference) {
   static const uint32_t widths[] = {1, 8, 16, 32, 64};
   sbl_number_type type = {.scale = inference->scale, .is_signed = inference->min < 0};
   for (size_t i = type.is_signed ? 1 : 0; i < SBL_COUNT_OF(widths); i++) {
@@ -70,26 +93,9 @@ static sbl_number_type rounded_type(const sbl_inference *inference) {
   return (sbl_number_type){0};
 }
 
-/* Where semicolons part the cells, the comma is often the decimal mark and 1.234 is 1234. */
-static void note_point(sbl_inference *inference, const sbl_csv_cell *cell) {
-  const sbl_text text = cell->text;
-  const char *point = memchr(text.bytes, '.', text.length);
-  if (!point || cell->row->delimiter != ';')
-    return;
-  const char *digits = text.bytes + (*text.bytes == '-' || *text.bytes == '+');
-  const char *end = text.bytes + text.length;
-  if (point == digits || point - digits > 3 || *digits == '0' || end - point != 4) {
-    inference->point_is_decimal = true;
-  } else if (inference->doubtful_line == 0) {
-    inference->doubtful_line = cell->row->line;
-    inference->doubtful_text = sbl_excerpt_of(text);
-  }
-}
-
 sable_status sbl_inference_add(sbl_inference *inference, const sbl_csv_cell *cell) {
   sbl_decimal number = {0};
   SBL_TRY(parse_cell(&number, cell));
-  note_point(inference, cell);
   const int64_t scale = sbl_decimal_scale(&number);
   if (scale > SABLE_MAX_SCALE)
     return CELL_FAIL(cell, "has more than %d decimals; round the column", SABLE_MAX_SCALE);
@@ -102,7 +108,7 @@ sable_status sbl_inference_add(sbl_inference *inference, const sbl_csv_cell *cel
   const sbl_int128 value = sbl_decimal_floor(&number, inference->scale, &exact);
   inference->min = value < inference->min ? value : inference->min;
   inference->max = value > inference->max ? value : inference->max;
-  if (!exact || rounded_type(inference).bits == 0)
+  if (!exact || sbl_inference_type(inference).bits == 0)
     return CELL_FAIL(cell,
                      "takes the column, with its %u decimals, past %d bits; round the column, or "
                      "leave it out with --columns",
@@ -110,15 +116,20 @@ sable_status sbl_inference_add(sbl_inference *inference, const sbl_csv_cell *cel
   return SABLE_OK;
 }
 
-sable_status sbl_inference_finish(sbl_number_type *type, const sbl_inference *inference,
-                                  const char *path, const char *column_name) {
-  *type = rounded_type(inference);
-  if (inference->doubtful_line == 0 || inference->point_is_decimal)
+void sbl_points_add(sbl_points *points, const sbl_csv_cell *cell) {
+  if (!may_mark_thousands(cell)) {
+    points->are_decimal |= memchr(cell->text.bytes, '.', cell->text.length) != NULL;
+  } else if (points->doubtful_line == 0) {
+    points->doubtful_line = cell->row->line;
+    points->doubtful_text = sbl_excerpt_of(cell->text);
+  }
+}
+
+sable_status sbl_points_check(const sbl_points *points, const char *path,
+                              const sbl_column *column) {
+  if (points->doubtful_line == 0 || points->are_decimal || column->type.scale >= GROUP_DIGITS)
     return SABLE_OK;
-  const sbl_csv_row row = {.path = path, .line = inference->doubtful_line};
-  const sbl_csv_cell cell = {&row, column_name, sbl_text_of(inference->doubtful_text.text), false};
-  return CELL_FAIL(&cell,
-                   "may have a decimal point or a mark of thousands; remove such marks or, for "
-                   "decimals, declare --type %s=i32.3",
-                   SBL_SHOW(column_name));
+  const sbl_csv_row row = {.path = path, .line = points->doubtful_line};
+  const sbl_csv_cell cell = {&row, column->name, sbl_text_of(points->doubtful_text.text), false};
+  return doubtful_point(&cell);
 }

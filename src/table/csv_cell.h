@@ -21,13 +21,22 @@ typedef struct sbl_inference {
   sbl_int128 min; /* times 10^scale */
   sbl_int128 max;
   uint32_t scale;
-  bool point_is_decimal;  /* some cell's point cannot be a mark of thousands */
-  uint64_t doubtful_line; /* of the first cell whose point may be one, or 0 */
-  sbl_excerpt doubtful_text;
 } sbl_inference;
 
 sable_status sbl_inference_add(sbl_inference *inference, const sbl_csv_cell *cell);
-sable_status sbl_inference_finish(sbl_number_type *type, const sbl_inference *inference,
-                                  const char *path, const char *column_name);
+sbl_number_type sbl_inference_type(const sbl_inference *inference);
+
+/* What the points in a column's cells may mean. Starts as all zeros. */
+typedef struct sbl_points {
+  bool are_decimal;       /* some cell's point cannot be a mark of thousands */
+  uint64_t doubtful_line; /* of the first cell whose point may be one, or 0 */
+  sbl_excerpt doubtful_text;
+} sbl_points;
+
+void sbl_points_add(sbl_points *points, const sbl_csv_cell *cell);
+
+/* After the last row, refuses a column whose points may all mark thousands. Only a declared scale
+ * of 3 or more says that they do not; the type of a column that is being inferred is all zeros. */
+sable_status sbl_points_check(const sbl_points *points, const char *path, const sbl_column *column);
 
 #endif

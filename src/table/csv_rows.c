@@ -17,6 +17,7 @@ enum {
 
 struct sbl_csv {
   int descriptor;
+  off_t start; /* negative for a pipe */
   const sbl_progress *progress;
   struct csv_parser parser;
   sable_status failure; /* within a callback of the parser */
@@ -131,9 +132,13 @@ sable_status sbl_csv_open(sbl_csv **csv, const char *path, char delimiter,
   sbl_csv *made = sbl_secret_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;
-  made->row = (sbl_csv_row){.path = path, .delimiter = delimiter, .cells = made->cells};
+  const bool standard = strcmp(path, "-") == 0;
+  made->row = (sbl_csv_row){
+      .path = standard ? "standard input" : path, .delimiter = delimiter, .cells = made->cells};
   made->progress = progress;
-  made->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  made->descriptor =
+      standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+  made->start = made->descriptor < 0 ? -1 : lseek(made->descriptor, 0, SEEK_CUR);
   const sable_status status = made->descriptor < 0 ? cannot_read(made) : start_reading(made);
   if (status == SABLE_OK)
     *csv = made;
@@ -152,11 +157,11 @@ void sbl_csv_free(sbl_csv *csv) {
 }
 
 bool sbl_csv_can_rewind(const sbl_csv *csv) {
-  return lseek(csv->descriptor, 0, SEEK_CUR) >= 0;
+  return csv->start >= 0;
 }
 
 sable_status sbl_csv_rewind(sbl_csv *csv) {
-  return lseek(csv->descriptor, 0, SEEK_SET) < 0 ? cannot_read(csv) : start_reading(csv);
+  return lseek(csv->descriptor, csv->start, SEEK_SET) < 0 ? cannot_read(csv) : start_reading(csv);
 }
 
 /* Spreadsheets pad with no-break spaces too. */
@@ -206,7 +211,7 @@ static void begin_row(sbl_csv *csv) {
 static void end_row(int terminator, void *context) {
   (void)terminator;
   sbl_csv *csv = context;
-  if (csv->row.filled_count > 0)
+  if (csv->row.cell_count > 0)
     csv->row_complete = true;
   else
     begin_row(csv);

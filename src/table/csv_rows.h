@@ -10,7 +10,7 @@
 typedef struct sbl_csv sbl_csv;
 
 /* Cells come without their quotes and surrounding spaces. Empty cells at a row's end are left out
- * of `filled_count`, and a row with no others is passed over. */
+ * of `filled_count`, and a blank line, which has no cell, is passed over. */
 typedef struct sbl_csv_row {
   const char *path;
   char delimiter;
@@ -24,7 +24,8 @@ typedef struct sbl_csv_row {
   SBL_FAIL(SABLE_ERROR_DATA, "%s, line %" PRIu64 ": " format, (row)->path, (row)->line, __VA_ARGS__)
 
 /* A delimiter of 0 is found from the first line. `progress` is reported before each read, so that
- * it can end a wait for a pipe. It and the path must outlive the reader. */
+ * it can end a wait for a pipe. It and the path must outlive the reader. The path "-" is
+ * standard input, from where it stands. */
 sable_status sbl_csv_open(sbl_csv **csv, const char *path, char delimiter,
                           const sbl_progress *progress);
 void sbl_csv_free(sbl_csv *csv);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "table/csv_cell.h"
+#include "base/size.h"
 
 /* Stands for a type until the first pass has found it. */
 static const sbl_number_type UNKNOWN_TYPE = {0};
@@ -19,9 +19,17 @@ static char *copy_heading(sbl_text cell) {
   return name;
 }
 
+/* Passes over rows of empty cells. In a file of one column, though, "" is a missing value. */
+static sable_status read_row(const sbl_csv_table *table, const sbl_csv_row **row, bool one_column) {
+  do
+    SBL_TRY(sbl_csv_next(table->csv, row));
+  while ((*row)->filled_count == 0 && (*row)->cell_count > (one_column ? 1 : 0));
+  return SABLE_OK;
+}
+
 static sable_status read_header(sbl_csv_table *table) {
   const sbl_csv_row *row = NULL;
-  SBL_TRY(sbl_csv_next(table->csv, &row));
+  SBL_TRY(read_row(table, &row, false));
   if (row->cell_count == 0)
     return SBL_FAIL(SABLE_ERROR_DATA, "%s is empty; its first row must name the columns",
                     row->path);
@@ -107,7 +115,8 @@ static sable_status choose_columns(sbl_csv_table *table, const sable_csv_options
   const bool all = options->column_count == 0;
   SBL_TRY(sable_schema_create(&table->schema));
   table->positions = sbl_alloc(table->header.filled_count, sizeof *table->positions);
-  if (!table->positions)
+  table->points = sbl_secret_alloc(table->header.filled_count, sizeof *table->points);
+  if (!table->positions || !table->points)
     return SABLE_ERROR_MEMORY;
   if (all)
     SBL_TRY(check_all_named(table));
@@ -137,23 +146,68 @@ static sable_status ragged(const sbl_csv_table *table, const sbl_csv_row *row) {
                       expected, mend);
 }
 
-/* Gives NULL after the last row. */
-static sable_status next_row(sbl_csv_table *table, const sbl_csv_row **row) {
-  SBL_TRY(sbl_csv_next(table->csv, row));
-  if ((*row)->cell_count == 0) {
-    *row = NULL;
+/* A comma within a number pushes the row's last cell out, which shows only in the count if that
+ * cell is empty. So cells past those of the header are forgiven only if all rows have as many. */
+static sable_status check_surplus(const sbl_csv_table *table, const sbl_csv_row *row) {
+  const sbl_csv_row *first = &table->first_row;
+  const sbl_csv_row *longer = row->cell_count > first->cell_count ? row : first;
+  if (row->cell_count == first->cell_count || longer->cell_count <= table->header.cell_count)
     return SABLE_OK;
+  const sbl_csv_row *shorter = longer == row ? first : row;
+  return SBL_ROW_FAIL(longer,
+                      "there are %zu cells, but the header has %zu and line %" PRIu64 " has %zu; "
+                      "write numbers without commas, and give every row as many cells",
+                      longer->cell_count, table->header.cell_count, shorter->line,
+                      shorter->cell_count);
+}
+
+static bool is_labelled_as_totals(const sbl_csv_row *row) {
+  static const char *const labels[] = {"total", "totals", "sum", "grand total"};
+  for (size_t i = 0; i < row->filled_count; i++) {
+    sbl_text text = row->cells[i];
+    text.length -= text.length > 0 && text.bytes[text.length - 1] == ':';
+    for (size_t j = 0; j < SBL_COUNT_OF(labels); j++)
+      if (sbl_text_matches(text, labels[j]))
+        return true;
   }
-  table->rows_seen++;
-  const size_t expected = table->header.filled_count;
-  if ((*row)->cell_count < expected || (*row)->filled_count > expected)
-    return ragged(table, *row);
+  return false;
+}
+
+/* What shows only after the last row. */
+static sable_status check_end(const sbl_csv_table *table) {
+  const sbl_csv_row last = {.path = table->header.path, .line = table->totals_line};
+  if (last.line > 0)
+    return SBL_ROW_FAIL(&last, "%s",
+                        "the last row is labelled as totals, which would count twice; remove it "
+                        "or, if it is data, move it up");
+  for (size_t i = 0; i < table->schema->column_count; i++)
+    SBL_TRY(sbl_points_check(&table->points[i], last.path, &table->schema->columns[i]));
   return SABLE_OK;
 }
 
 static sbl_csv_cell cell_of(const sbl_csv_table *table, const sbl_csv_row *row, size_t column) {
   return (sbl_csv_cell){row, table->schema->columns[column].name,
                         row->cells[table->positions[column]], header_may_be_title(table)};
+}
+
+/* Gives NULL after the last row. */
+static sable_status next_row(sbl_csv_table *table, const sbl_csv_row **row) {
+  const size_t expected = table->header.filled_count;
+  SBL_TRY(read_row(table, row, expected == 1));
+  if ((*row)->cell_count == 0) {
+    *row = NULL;
+    return check_end(table);
+  }
+  if (table->rows_seen++ == 0)
+    table->first_row = **row;
+  if ((*row)->cell_count < expected || (*row)->filled_count > expected)
+    return ragged(table, *row);
+  table->totals_line = is_labelled_as_totals(*row) ? (*row)->line : 0;
+  for (size_t i = 0; i < table->schema->column_count; i++) {
+    const sbl_csv_cell cell = cell_of(table, *row, i);
+    sbl_points_add(&table->points[i], &cell);
+  }
+  return check_surplus(table, *row);
 }
 
 /* Declared columns are checked too, so that a mistake shows before any time goes into encrypting.
@@ -174,30 +228,28 @@ static sable_status survey_rows(sbl_csv_table *table, sbl_inference *inferences)
   }
 }
 
-static sable_status settle_types(sbl_csv_table *table, const sbl_inference *inferences) {
+static void settle_types(sbl_csv_table *table, const sbl_inference *inferences) {
   for (size_t i = 0; i < table->schema->column_count; i++) {
     sbl_column *column = &table->schema->columns[i];
     if (column->type.bits == 0)
-      SBL_TRY(
-          sbl_inference_finish(&column->type, &inferences[i], table->header.path, column->name));
+      column->type = sbl_inference_type(&inferences[i]);
     sbl_number_type_format(column->type_text, column->type);
   }
-  return SABLE_OK;
 }
 
 /* Infers types and counts the rows, and then stands at the first row again. */
 static sable_status first_pass(sbl_csv_table *table) {
   sbl_inference *inferences = sbl_secret_alloc(table->schema->column_count, sizeof *inferences);
-  sable_status status = inferences ? survey_rows(table, inferences) : SABLE_ERROR_MEMORY;
+  const sable_status status = inferences ? survey_rows(table, inferences) : SABLE_ERROR_MEMORY;
   if (status == SABLE_OK)
-    status = settle_types(table, inferences);
+    settle_types(table, inferences);
   sbl_secret_free(inferences);
   SBL_TRY(status);
   table->progress.total = table->rows_seen;
   table->rows_seen = 0;
   const sbl_csv_row *header = NULL;
   SBL_TRY(sbl_csv_rewind(table->csv));
-  return sbl_csv_next(table->csv, &header);
+  return read_row(table, &header, false);
 }
 
 sable_status sbl_csv_table_open(sbl_csv_table *table, const char *path,
@@ -213,7 +265,7 @@ sable_status sbl_csv_table_open(sbl_csv_table *table, const char *path,
       return SBL_FAIL(SABLE_ERROR_DATA,
                       "%s can be read only once, so the type of '%s' cannot be inferred; declare "
                       "all types with --type or --like, or save the input as a file",
-                      path, SBL_SHOW(table->schema->columns[i].name));
+                      table->header.path, SBL_SHOW(table->schema->columns[i].name));
   return SABLE_OK;
 }
 
@@ -233,6 +285,7 @@ void sbl_csv_table_close(sbl_csv_table *table) {
     sbl_free(table->names[i]);
   sbl_free(table->names);
   sbl_free(table->positions);
+  sbl_secret_free(table->points);
   sable_schema_free(table->schema);
   sbl_csv_free(table->csv);
 }

@@ -2,17 +2,19 @@
 #ifndef SBL_TABLE_CSV_TABLE_H
 #define SBL_TABLE_CSV_TABLE_H
 
-#include "table/csv_rows.h"
-#include "table/schema.h"
+#include "table/csv_cell.h"
 
 typedef struct sbl_csv_table {
   sable_schema *schema;
   sbl_progress progress; /* the owner keeps `done` */
   sbl_csv *csv;
-  sbl_csv_row header; /* its cells are gone */
-  char **names;       /* of the header's filled cells */
-  size_t *positions;  /* in a row, of each column of the schema */
-  uint64_t rows_seen; /* in this pass */
+  sbl_csv_row header;    /* its cells are gone */
+  char **names;          /* of the header's filled cells */
+  size_t *positions;     /* in a row, of each column of the schema */
+  uint64_t rows_seen;    /* in this pass */
+  sbl_points *points;    /* of each column of the schema */
+  sbl_csv_row first_row; /* its cells are gone */
+  uint64_t totals_line;  /* of the latest row if it is labelled as totals, or 0 */
 } sbl_csv_table;
 
 /* Reads the header, and the whole file if a type must be inferred. The table must not move, and

@@ -47,7 +47,9 @@ static void files_as_people_save_them_read_alike(void **state) {
                                       "id;price\n7;-0.5\n1000;12.25\n",
                                       "sep=|\r\nid|price\r\n7|-0.5\r\n1000|12.25\r\n",
                                       "id\tprice\n7\t-0.5\n1000\t 12.25\n",
-                                      "id,price,\n7,-0.5,\n1000,12.25,,\n",
+                                      "id,price,,\n7,-0.5,\n1000,12.25,,\n",
+                                      "id,price\n7,-0.5,,\n1000,12.25,,\n",
+                                      "\"\"\nid,price\n7,-0.5\n\"\"\n1000,12.25\n",
                                       "id,price\n+007,-.500\n1e3,1225E-2\n"};
   for (size_t i = 0; i < SBL_COUNT_OF(files); i++) {
     assert_ok(read_text(files[i], NULL));
@@ -103,6 +105,45 @@ static void declared_types_are_held_to(void **state) {
                  "no column 'c'; the header has a, b");
 }
 
+static sable_status read_costs(const char *text) {
+  return read_text(
+      text, &(sable_csv_options){.columns = (const char *const[]){"cost"}, .column_count = 1});
+}
+
+static void a_surplus_cell_hides_no_split_number(void **state) {
+  (void)state;
+  assert_refused(read_costs("id,cost,note\n1,1,234.50,\n2,7,\n"), SABLE_ERROR_DATA,
+                 "line 2: there are 4 cells, but the header has 3 and line 3 has 3");
+  assert_refused(read_costs("id,cost,note\n2,7,\n1,1,234.50,\n"), SABLE_ERROR_DATA,
+                 "line 3: there are 4 cells, but the header has 3 and line 2 has 3");
+  assert_refused(read_costs("id,cost,note,\n2,7,,\n1,1,234.50,,\n"), SABLE_ERROR_DATA,
+                 "line 3: there are 5 cells");
+}
+
+static void a_declared_type_hides_no_mark_of_thousands(void **state) {
+  (void)state;
+  static const char doubt[] = "may have a decimal point or a mark of thousands";
+  assert_refused(read_typed("a;b\n1.000;1\n12.000;1\n", "a=u32"), SABLE_ERROR_DATA, doubt);
+  assert_refused(read_typed("a;b\n7;1\n-1.250;1\n", "a=i32.2"), SABLE_ERROR_DATA, doubt);
+  assert_refused(read_typed("a;b\n1.234;1\n", "a=u32"), SABLE_ERROR_DATA, doubt);
+  assert_ok(read_typed("a;b\n1.250;1\n0.500;1\n", "a=u32.2"));
+  assert_memory_equal(table.columns[0], ((uint64_t[]){125, 50}), 2 * sizeof(uint64_t));
+  assert_ok(read_text("a;b\n1.250;1\n0.500;1\n", NULL));
+  assert_memory_equal(table.columns[0], ((uint64_t[]){125, 50}), 2 * sizeof(uint64_t));
+}
+
+static void a_last_row_of_totals_is_refused(void **state) {
+  (void)state;
+  static const char *const files[] = {
+      "n,cost\nx,1\ny,2\nTotal,3\n", "n,cost\nx,1\n\n TOTALS: ,1\n,\n\n", "cost;n\n1;x\n2;y\n3;sum",
+      ",n,cost\n,x,1\n,y,2\n,Grand Total,3\n"};
+  for (size_t i = 0; i < SBL_COUNT_OF(files); i++)
+    assert_refused(read_costs(files[i]), SABLE_ERROR_DATA,
+                   "line 4: the last row is labelled as totals");
+  assert_ok(read_costs("n,cost\nTotal,1\nSumatra,2\n"));
+  assert_int_equal(table.row_count, 2);
+}
+
 static void trouble_is_named_with_its_line(void **state) {
   (void)state;
   static const char *const cases[][2] = {
@@ -111,6 +152,8 @@ static void trouble_is_named_with_its_line(void **state) {
       {"a,b\r1,2\r3,4,5\r", "line 3: there are 3 cells"},
       {"\"a\n\",b\n1,x\n", "line 3, column 'b': 'x' is not a plain number"},
       {"a,b\n1,\n", "line 2, column 'b': the cell is empty; fill it in, or leave the column out"},
+      {"a\n1\n\"\"\n3\n", "line 3, column 'a': the cell is empty"},
+      {"a\r\n1\r\n\r\n\" \"", "line 4, column 'a': the cell is empty"},
       {"a,b,A\n1,2,3\n", "line 1: columns 1 and 3 are both named 'a'"},
       {",a\n0,1\n", "line 1: column 1 has no name"},
       {"1,2\n3,4\n", "line 1: the header holds only numbers"},
@@ -169,6 +212,9 @@ int main(void) {
                                      cmocka_unit_test(other_columns_may_hold_anything),
                                      cmocka_unit_test(inferred_widths_are_rounded_up),
                                      cmocka_unit_test(declared_types_are_held_to),
+                                     cmocka_unit_test(a_surplus_cell_hides_no_split_number),
+                                     cmocka_unit_test(a_declared_type_hides_no_mark_of_thousands),
+                                     cmocka_unit_test(a_last_row_of_totals_is_refused),
                                      cmocka_unit_test(trouble_is_named_with_its_line),
                                      cmocka_unit_test(lines_are_counted_across_reads),
                                      cmocka_unit_test(limits_hold)};
