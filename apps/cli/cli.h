@@ -2,6 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -128,8 +129,22 @@ void cli_report_device(const sable_stream *stream);
 
 /* ---- Output files (output.c) ---- */
 
-/* Refuses, before any long work, a path that cannot be written or is a key or one of the inputs. */
-int cli_check_output(const char *path, const char *const *inputs, size_t input_count);
+#define CLI_FORCE_OPTION                                                                           \
+  { .name = "force", .help = "let -o replace a file of another kind, but never a key" }
+
+/* Refuses, before any long work, an --output that cannot be written or is a key or an input.
+ * Without --force it also refuses a file that is neither empty nor of this kind. */
+int cli_check_output(const cli_arguments *arguments, sable_file_kind kind, cli_list inputs);
+
+/* A path, and which of its beginnings are new folders. Starts as all zeros. */
+typedef struct cli_folders {
+  char path[PATH_MAX];
+  bool made[PATH_MAX]; /* by length */
+} cli_folders;
+
+/* Makes a folder and any that are missing above it. Removing takes only those that were made. */
+int cli_make_folders(cli_folders *folders, const char *path);
+void cli_remove_empty_folders(const cli_folders *folders);
 
 /* From now on Ctrl-C and its like are only noted, so that a half-written file can be removed. */
 void cli_hold_signals(void);

@@ -89,16 +89,16 @@ static int read_delimiter(encryption *job, const cli_arguments *arguments) {
 }
 
 static int encrypt_file(encryption *job, const cli_arguments *arguments) {
-  const char *operand = arguments->operands.items[0];
-  const char *csv_path = strcmp(operand, "-") == 0 ? "/dev/stdin" : operand;
+  const char *csv_path = arguments->operands.items[0];
   const char *output = cli_value(arguments, "output");
-  const char *inputs[] = {csv_path, cli_value(arguments, "like")};
+  const char *inputs[] = {strcmp(csv_path, "-") == 0 ? "/dev/stdin" : csv_path,
+                          cli_value(arguments, "like")};
   CLI_TRY(read_columns(job, arguments));
   CLI_TRY(read_types(job, arguments));
   CLI_TRY(read_delimiter(job, arguments));
   CLI_TRY(read_like(job, arguments));
   CLI_TRY(cli_check_device(arguments));
-  CLI_TRY(cli_check_output(output, inputs, job->like ? 2 : 1));
+  CLI_TRY(cli_check_output(arguments, SABLE_FILE_TABLE, (cli_list){inputs, job->like ? 2 : 1}));
   CLI_TRY(cli_check(sable_secret_key_load(&job->key, cli_value(arguments, "key"))));
   cli_hold_signals();
   cli_progress_start("encrypting", "rows");
@@ -106,10 +106,21 @@ static int encrypt_file(encryption *job, const cli_arguments *arguments) {
                          sable_table_encrypt_csv(output, job->key, csv_path, &job->options));
 }
 
+static void note_other_key(const char *like, const char *output) {
+  sable_file_info model = {.struct_size = sizeof model};
+  sable_file_info made = {.struct_size = sizeof made};
+  if (sable_file_describe(&model, like) == SABLE_OK &&
+      sable_file_describe(&made, output) == SABLE_OK &&
+      memcmp(&model.fingerprint, &made.fingerprint, sizeof made.fingerprint) != 0)
+    cli_note("%s belongs to another key, so it cannot be queried together with %s", like, output);
+}
+
 static int run(const cli_arguments *arguments) {
   encryption job = {.options = {.struct_size = sizeof job.options, .progress = cli_progress}};
   job.options.columns = job.columns;
   const int status = encrypt_file(&job, arguments);
+  if (status == CLI_DONE && job.like)
+    note_other_key(cli_value(arguments, "like"), cli_value(arguments, "output"));
   sable_secret_key_free(job.key);
   sable_table_free(job.like);
   sable_schema_free(job.types);
@@ -134,6 +145,7 @@ const cli_verb cli_encrypt = {
                 {.name = "delimiter",
                  .value_name = "C",
                  .help = "by default the comma, semicolon or tab of the header"},
+                CLI_FORCE_OPTION,
                 CLI_SECRET_DEVICE_OPTION},
     .min_operands = 1,
     .max_operands = 1,

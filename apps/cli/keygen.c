@@ -23,7 +23,7 @@ typedef struct key_paths {
 typedef struct keygen {
   const char *folder;
   bool force;
-  bool made_folder;
+  cli_folders folders;
   char staging[PATH_MAX]; /* empty until it exists */
   key_paths paths[KEY_COUNT];
   sable_secret_key *secret;
@@ -50,6 +50,9 @@ static int check_replaceable(const keygen *job) {
       continue;
     if (S_ISDIR(existing.st_mode))
       return CLI_FAIL("%s is a folder; move it, or give -o another folder", path);
+    if (S_ISLNK(existing.st_mode))
+      return CLI_FAIL("%s is a link; remove it, or give -o the folder that it leads to", path);
+    CLI_TRY(cli_check(sable_file_check_output(path, SABLE_FILE_SECRET_KEY, true)));
     if (!job->force)
       return CLI_FAIL("%s already exists; give -o another folder, or add --force and lose all "
                       "that the old key encrypted",
@@ -62,9 +65,7 @@ static int prepare_folders(keygen *job) {
   for (size_t i = 0; i < KEY_COUNT; i++)
     CLI_TRY(join(job->paths[i].final, job->folder, "", KEY_NAMES[i]));
   CLI_TRY(check_replaceable(job));
-  job->made_folder = mkdir(job->folder, 0777) == 0;
-  if (!job->made_folder && errno != EEXIST)
-    return cannot_write(job->folder);
+  CLI_TRY(cli_make_folders(&job->folders, job->folder));
   CLI_TRY(join(job->staging, job->folder, "", ".sable-XXXXXX"));
   if (!mkdtemp(job->staging)) {
     job->staging[0] = '\0';
@@ -87,7 +88,19 @@ static int move_key(const key_paths *paths) {
   return status;
 }
 
+/* A secret key is always its owner's alone. */
+static void inherit_permissions(const keygen *job) {
+  struct stat old;
+  for (size_t i = 0; i < KEY_COUNT; i++) {
+    if (i == SECRET_KEY || stat(job->paths[i].final, &old) != 0)
+      continue;
+    const bool same_group = chown(job->paths[i].staged, (uid_t)-1, old.st_gid) == 0;
+    (void)chmod(job->paths[i].staged, old.st_mode & (same_group ? 0777 : 0707));
+  }
+}
+
 static int move_keys(const keygen *job) {
+  inherit_permissions(job);
   size_t moved = 0;
   while (moved < KEY_COUNT && move_key(&job->paths[moved]) == CLI_DONE)
     moved++;
@@ -124,8 +137,7 @@ static void clean_up(const keygen *job) {
   for (size_t i = 0; i < KEY_COUNT; i++)
     (void)unlink(job->paths[i].staged);
   (void)rmdir(job->staging);
-  if (job->made_folder)
-    (void)rmdir(job->folder); /* which spares it if the keys are there */
+  cli_remove_empty_folders(&job->folders);
 }
 
 static int run(const cli_arguments *arguments) {

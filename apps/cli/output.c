@@ -1,6 +1,5 @@
 /* Guards around output files. The library makes each file appear whole or not at all. */
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,38 +9,61 @@
 
 #include "cli.h"
 
-static int check_folder(const char *path) {
-  char copy[PATH_MAX];
-  if (snprintf(copy, sizeof copy, "%s", path) >= (int)sizeof copy)
-    return CLI_FAIL("cannot write %s: %s", path, strerror(ENAMETOOLONG));
-  if (access(dirname(copy), W_OK | X_OK) != 0)
-    return CLI_FAIL("cannot write %s: %s", path, strerror(errno));
+static int check_is_no_input(const char *path, const struct stat *output, cli_list inputs) {
+  for (size_t i = 0; i < inputs.count; i++) {
+    struct stat input;
+    if (stat(inputs.items[i], &input) == 0 && input.st_dev == output->st_dev &&
+        input.st_ino == output->st_ino)
+      return CLI_FAIL("%s is also an input; give -o another name", path);
+  }
   return CLI_DONE;
 }
 
-static bool is_key(const char *path) {
+static int check_same_kind(const char *path, sable_file_kind kind) {
   sable_file_info info = {.struct_size = sizeof info};
-  return sable_file_describe(&info, path) == SABLE_OK &&
-         (info.kind == SABLE_FILE_SECRET_KEY || info.kind == SABLE_FILE_PUBLIC_KEY ||
-          info.kind == SABLE_FILE_SERVER_KEY);
+  if (sable_file_describe(&info, path) != SABLE_OK)
+    return CLI_FAIL("%s exists and is not a %s; give -o another name, or add --force to replace it",
+                    path, sable_file_kind_name(kind));
+  if (info.kind != kind)
+    return CLI_FAIL("%s is a %s, not a %s; give -o another name, or add --force to replace it",
+                    path, sable_file_kind_name(info.kind), sable_file_kind_name(kind));
+  return CLI_DONE;
 }
 
-int cli_check_output(const char *path, const char *const *inputs, size_t input_count) {
+int cli_check_output(const cli_arguments *arguments, sable_file_kind kind, cli_list inputs) {
+  const char *path = cli_value(arguments, "output");
   struct stat output;
+  CLI_TRY(cli_check(sable_file_check_output(path, kind, false)));
   if (stat(path, &output) != 0)
-    return errno == ENOENT ? check_folder(path)
-                           : CLI_FAIL("cannot write %s: %s", path, strerror(errno));
-  if (!S_ISREG(output.st_mode))
-    return CLI_FAIL("%s is not an ordinary file; give -o the name of a file", path);
-  if (is_key(path))
-    return CLI_FAIL("%s is a key, and is never replaced; give -o another name", path);
-  for (size_t i = 0; i < input_count; i++) {
-    struct stat input;
-    if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino)
-      return CLI_FAIL("%s is also an input; give -o another name", path);
+    return CLI_DONE;
+  CLI_TRY(check_is_no_input(path, &output, inputs));
+  return output.st_size == 0 || cli_flag(arguments, "force") ? CLI_DONE
+                                                             : check_same_kind(path, kind);
+}
+
+int cli_make_folders(cli_folders *folders, const char *path) {
+  const size_t length = strlen(path);
+  if (length == 0 || length >= PATH_MAX)
+    return CLI_FAIL("cannot write '%s': %s", path, strerror(length ? ENAMETOOLONG : ENOENT));
+  for (size_t end = 1; end <= length; end++) {
+    folders->path[end - 1] = path[end - 1];
+    if (end < length && path[end] != '/')
+      continue;
+    folders->made[end] = mkdir(folders->path, 0777) == 0;
+    if (!folders->made[end] && errno != EEXIST)
+      return CLI_FAIL("cannot write %s: %s", path, strerror(errno));
   }
-  return check_folder(path);
+  return CLI_DONE;
+}
+
+void cli_remove_empty_folders(const cli_folders *folders) {
+  char path[PATH_MAX];
+  memcpy(path, folders->path, sizeof path);
+  for (size_t end = strlen(path); end > 0; end--) {
+    path[end] = '\0';
+    if (folders->made[end])
+      (void)rmdir(path);
+  }
 }
 
 static volatile sig_atomic_t held_signal;

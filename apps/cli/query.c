@@ -32,7 +32,8 @@ static int open_inputs(query_job *job, const cli_arguments *arguments) {
   if (access(sql, F_OK) == 0)
     return CLI_MISUSE(arguments->verb, "%s is a file, but the last argument must be the query",
                       sql);
-  CLI_TRY(cli_check_output(cli_value(arguments, "output"), paths, path_count));
+  CLI_TRY(cli_check_output(arguments, SABLE_FILE_RESULT,
+                           (cli_list){arguments->operands.items, path_count}));
   CLI_TRY(cli_check(sable_table_open(&job->table, paths, path_count)));
   CLI_TRY(cli_check(sable_query_prepare(&job->query, job->table, sql)));
   CLI_TRY(cli_open_stream(&job->stream, arguments));
@@ -71,6 +72,7 @@ const cli_verb cli_query = {
                "  SELECT count(*), sum(visits) AS total FROM t WHERE age >= 65 AND NOT a = b",
     .options = {{"key", "FILE", "the server key", .required = true},
                 {"output", "FILE", "the encrypted result to write", 'o', .required = true},
+                CLI_FORCE_OPTION,
                 CLI_DEVICE_OPTION},
     .min_operands = 2,
     .max_operands = SIZE_MAX,

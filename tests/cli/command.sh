@@ -3,59 +3,7 @@
 # Usage: command.sh PATH-TO-SABLE DEVICE
 set -eu
 
-program=$(realpath "$1")
-device=$2
-"$program" devices 2>/dev/null | grep -q "^$device" || {
-  echo "skipped: there is no $device device"
-  exit 77
-}
-logs=$(mktemp -d)
-trap 'rm -rf "$logs"' EXIT
-mkdir "$logs/work"
-cd "$logs/work"
-
-sable() { "$program" "$@"; }
-keygen() { sable keygen --params insecure-test "$@"; }
-encrypt() { sable encrypt --key k/secret.key "$@"; }
-query() { sable query --device "$device" --key k/server.key "$@"; }
-decrypt() { sable decrypt --key k/secret.key "$@"; }
-
-fail() {
-  echo "FAILED: $*"
-  cat "$logs/err"
-  exit 1
-}
-
-# Every name in the folder, and the content of every file.
-snapshot() { find . -print -type f -exec cksum {} + | sort; }
-
-# succeeds WORDS COMMAND...: status 0, and the words are in what it prints.
-succeeds() {
-  words=$1
-  shift
-  "$@" >"$logs/err" 2>&1 || fail "$* gave status $?"
-  [ -z "$words" ] || grep -qF -- "$words" "$logs/err" || fail "$* did not print: $words"
-}
-
-# answers CELLS TABLE... SQL
-answers() {
-  cells=$1
-  shift
-  succeeds "using $device" query "$@" -o r.sable
-  [ "$(decrypt r.sable | tail -n 1)" = "$cells" ] || fail "$* gave $(decrypt r.sable)"
-}
-
-# refuses STATUS WORDS COMMAND...: that status, one message with the words, and no file changed.
-refuses() {
-  wanted=$1 words=$2 status=0 before=$(snapshot)
-  shift 2
-  "$@" >"$logs/out" 2>"$logs/err" || status=$?
-  [ "$status" -eq "$wanted" ] || fail "$* gave status $status, not $wanted"
-  [ "$(grep -cv '^sable: using ' "$logs/err")" -eq 1 ] || fail "$* did not give one message"
-  grep -qF -- "$words" "$logs/err" || fail "$* did not say: $words"
-  [ ! -s "$logs/out" ] || fail "$* printed to standard output"
-  [ "$(snapshot)" = "$before" ] || fail "$* changed a file or left one behind"
-}
+. "$(dirname "$0")/support.sh"
 
 sql='SELECT count(*), sum(cost) FROM t WHERE age >= 50 AND NOT cost = 0'
 printf 'age,cost,name\n34,10.5,Ann\n50,-.25,"Lee, Bo"\n71,100,Cy\n66,0,Di\n' >t.csv
