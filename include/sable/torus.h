@@ -143,6 +143,8 @@ typedef struct sable_packing_shape {
   sable_glwe_shape output; /* its words are never wider than the input's */
   sable_decomposition decomposition;
   uint32_t function_count; /* at most 256 */
+  /* For a key that stores level 1 first, against the rule. TFHE-rs's functional keys do. */
+  bool top_level_first;
 } sable_packing_shape;
 
 typedef struct sable_packing_key sable_packing_key;

@@ -176,6 +176,10 @@ typedef struct sbl_cmux_job {
   bool clear;    /* operands are single polynomials: bodies, whose masks are 0 and not stored */
 } sbl_cmux_job;
 
+static inline size_t sbl_polynomial_bytes(sable_glwe_shape shape) {
+  return (size_t)shape.polynomial_size * (shape.word_bits / 8);
+}
+
 /* The polynomials of a GGSW ciphertext. As a selector, each takes N doubles. */
 static inline size_t sbl_ggsw_polynomial_count(sable_ggsw_shape shape) {
   const size_t column_count = shape.glwe.glwe_dimension + 1;

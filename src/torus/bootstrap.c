@@ -61,17 +61,76 @@ void sable_bootstrap_key_free(sable_bootstrap_key *key) {
   sbl_free(key);
 }
 
-static sable_status read_options(sable_bootstrap_options *options,
-                                 const sable_bootstrap_options *given,
-                                 const sable_bootstrap_shape *shape) {
-  SBL_TRY(sbl_struct_read(options, sizeof *options, given));
-  if (options->input_bits == 0)
-    options->input_bits = shape->word_bits;
+static sable_status check_switch_options(const sable_bootstrap_options *options,
+                                         const sable_bootstrap_shape *shape) {
   if (options->centred && shape->group_size != 1)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
                     "the centred modulus switch needs a group size of 1, and this key's is %u",
                     shape->group_size);
+  const uint32_t size_log = (uint32_t)__builtin_ctz(shape->polynomial_size);
+  if (options->interleave_log > size_log)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                    "interleave_log is %u; with a polynomial_size of %u it must be at most %u",
+                    options->interleave_log, shape->polynomial_size, size_log);
   return sbl_word_bits_check(options->input_bits, "input_bits");
+}
+
+/* Puts the options, with their defaults, into the job. */
+static sable_status read_options(sbl_bootstrap_job *job, const sable_bootstrap_options *given,
+                                 bool extracts) {
+  const sable_bootstrap_shape *shape = &job->key->shape;
+  sable_bootstrap_options options;
+  SBL_TRY(sbl_struct_read(&options, sizeof options, given));
+  if (options.input_bits == 0)
+    options.input_bits = shape->word_bits;
+  SBL_TRY(check_switch_options(&options, shape));
+  if ((unsigned)options.method > SABLE_BOOTSTRAP_THROUGHPUT)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "method is %d; use a value of sable_bootstrap_method",
+                    (int)options.method);
+  job->input_bits = options.input_bits;
+  job->centred = options.centred;
+  job->interleave_log = options.interleave_log;
+  job->method = options.method;
+  if (!extracts)
+    return SABLE_OK;
+  job->sample_count = options.sample_count ? options.sample_count : 1;
+  job->sample_stride = options.sample_stride ? options.sample_stride : 1;
+  return sbl_samples_check((sable_samples){0, job->sample_count, job->sample_stride},
+                           shape->polynomial_size);
+}
+
+static sbl_operand output_operand(sable_buffer out, const sbl_bootstrap_job *job) {
+  const sable_glwe_shape glwe = sbl_bootstrap_ggsw_shape(&job->key->shape).glwe;
+  if (job->sample_count == 0)
+    return sbl_glwe_operand("out", out, glwe, job->count);
+  return sbl_lwe_operand("out", out, sbl_sample_shape(glwe),
+                         sbl_size_multiply(job->count, job->sample_count));
+}
+
+/* Checks the buffers and runs the job, which lacks only their addresses. */
+static sable_status run(sable_stream *stream, sable_buffer out, sable_buffer in,
+                        sable_buffer tables, sable_buffer table_indices, sbl_bootstrap_job job) {
+  const sable_bootstrap_shape *shape = &job.key->shape;
+  SBL_TRY(sbl_key_check_device(stream, job.key->words, key_name));
+  if (job.count == 0)
+    return SABLE_OK;
+  if (job.table_count == 0 || job.table_count > UINT32_MAX)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "table_count is %zu; it must be from 1 to 2^32 - 1",
+                    job.table_count);
+
+  const sable_lwe_shape input = {job.input_bits, shape->input_dimension};
+  const bool indexed = table_indices.size != 0;
+  const sbl_operand inputs[] = {sbl_lwe_operand("in", in, input, job.count),
+                                sbl_word_operand("tables", tables, shape->word_bits,
+                                                 job.table_count * shape->polynomial_size),
+                                sbl_word_operand("table_indices", table_indices, 32, job.count)};
+  SBL_TRY(sbl_operands_check(stream, output_operand(out, &job), inputs,
+                             SBL_COUNT_OF(inputs) - !indexed));
+  job.out = out.address;
+  job.in = in.address;
+  job.tables = tables.address;
+  job.table_indices = indexed ? table_indices.address : NULL;
+  return stream->device->torus->bootstrap(stream, &job);
 }
 
 sable_status sable_bootstrap(sable_stream *stream, sable_buffer out, sable_buffer in,
@@ -80,35 +139,18 @@ sable_status sable_bootstrap(sable_stream *stream, sable_buffer out, sable_buffe
                              const sable_bootstrap_options *options, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
-  SBL_TRY(sbl_key_check_device(stream, key->words, key_name));
-  const sable_bootstrap_shape *shape = &key->shape;
-  sable_bootstrap_options chosen;
-  SBL_TRY(read_options(&chosen, options, shape));
-  if (count == 0)
-    return SABLE_OK;
-  if (table_count == 0 || table_count > UINT32_MAX)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "table_count is %zu; it must be from 1 to 2^32 - 1",
-                    table_count);
+  sbl_bootstrap_job job = {.key = key, .table_count = table_count, .count = count};
+  SBL_TRY(read_options(&job, options, true));
+  return run(stream, out, in, tables, table_indices, job);
+}
 
-  const sable_lwe_shape input = {chosen.input_bits, shape->input_dimension};
-  const sable_lwe_shape output = {shape->word_bits, shape->glwe_dimension * shape->polynomial_size};
-  const bool indexed = table_indices.size != 0;
-  const sbl_operand inputs[] = {
-      sbl_lwe_operand("in", in, input, count),
-      sbl_word_operand("tables", tables, shape->word_bits, table_count * shape->polynomial_size),
-      sbl_word_operand("table_indices", table_indices, 32, count)};
-  SBL_TRY(sbl_operands_check(stream, sbl_lwe_operand("out", out, output, count), inputs,
-                             SBL_COUNT_OF(inputs) - !indexed));
-
-  const sbl_bootstrap_job job = {.out = out.address,
-                                 .in = in.address,
-                                 .key = key,
-                                 .tables = tables.address,
-                                 .table_indices = indexed ? table_indices.address : NULL,
-                                 .table_count = table_count,
-                                 .count = count,
-                                 .input_bits = chosen.input_bits,
-                                 .sample_count = 1,
-                                 .centred = chosen.centred};
-  return stream->device->torus->bootstrap(stream, &job);
+sable_status sable_blind_rotate(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                const sable_bootstrap_key *key, sable_buffer tables,
+                                size_t table_count, sable_buffer table_indices,
+                                const sable_bootstrap_options *options, size_t count) {
+  SBL_REQUIRE(stream);
+  SBL_REQUIRE(key);
+  sbl_bootstrap_job job = {.key = key, .table_count = table_count, .count = count};
+  SBL_TRY(read_options(&job, options, false));
+  return run(stream, out, in, tables, table_indices, job);
 }

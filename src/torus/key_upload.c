@@ -100,8 +100,30 @@ static sable_status convert_rows(sable_stream *stream, const void *key, const vo
   return stream->device->torus->keyswitch_key_convert(stream, key, piece, first_word, word_count);
 }
 
-sable_status sbl_switch_key_upload(sable_stream *stream, sable_keyswitch_key *key,
-                                   sbl_raw_key raw) {
+/* Turns round the levels of each input word first. */
+static sable_status convert_reversed_rows(sable_stream *stream, const void *key, const void *piece,
+                                          size_t first_word, size_t word_count) {
+  const sbl_switch_shape *shape = &((const sable_keyswitch_key *)key)->shape;
+  const size_t level_count = shape->decomposition.level_count;
+  const size_t row_count = word_count * level_count;
+  const size_t row_size = (size_t)shape->output_words * (shape->word_bits / 8);
+  sable_buffer rows = {0};
+  sable_status status = sable_buffer_alloc(stream, &rows, row_count * row_size);
+  for (size_t row = 0; status == SABLE_OK && row < row_count; row++) {
+    const size_t level = row % level_count;
+    const size_t from = row - level + (level_count - 1 - level);
+    status = stream->device->runtime->copy(stream, (char *)rows.address + row * row_size,
+                                           (const char *)piece + from * row_size, row_size,
+                                           SBL_COPY_WITHIN_DEVICE);
+  }
+  if (status == SABLE_OK)
+    status = convert_rows(stream, key, rows.address, first_word, word_count);
+  sable_buffer_free(stream, &rows);
+  return status;
+}
+
+sable_status sbl_switch_key_upload(sable_stream *stream, sable_keyswitch_key *key, sbl_raw_key raw,
+                                   bool top_level_first) {
   const sbl_switch_shape *shape = &key->shape;
   raw.unit_count = shape->digit_words;
   raw.unit_multiple = SBL_KEYSWITCH_PIECE;
@@ -109,7 +131,8 @@ sable_status sbl_switch_key_upload(sable_stream *stream, sable_keyswitch_key *ke
   raw.word_bits = shape->word_bits;
   raw.mask_words = shape->output_words - raw.body_words;
   const size_t size = stream->device->torus->keyswitch_key_size(stream->device, shape);
-  return sbl_key_upload(stream, &key->words, size, &raw, convert_rows, key);
+  return sbl_key_upload(stream, &key->words, size, &raw,
+                        top_level_first ? convert_reversed_rows : convert_rows, key);
 }
 
 sable_status sbl_key_check_device(const sable_stream *stream, sable_buffer words,

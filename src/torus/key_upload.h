@@ -33,9 +33,9 @@ sable_status sbl_key_check_room(sable_device *device, size_t size, const char *n
 sable_status sbl_key_upload(sable_stream *stream, sable_buffer *words, size_t size,
                             const sbl_raw_key *raw, sbl_key_converter *convert, const void *key);
 
-/* Uploads the matrix of a keyswitch, whose shape is set, and takes from it the units, words and
- * masks of `raw`. */
-sable_status sbl_switch_key_upload(sable_stream *stream, sable_keyswitch_key *key, sbl_raw_key raw);
+/* Uploads the matrix of a keyswitch. Its shape is set, and gives `raw` its units and words. */
+sable_status sbl_switch_key_upload(sable_stream *stream, sable_keyswitch_key *key, sbl_raw_key raw,
+                                   bool top_level_first);
 
 /* Checks that the key whose buffer is `words` can be used on this stream. */
 sable_status sbl_key_check_device(const sable_stream *stream, sable_buffer words, const char *name);

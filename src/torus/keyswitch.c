@@ -20,7 +20,7 @@ static sable_status fill_key(sable_stream *stream, sable_keyswitch_key *key,
                                   .output_words = shape.output.dimension + 1,
                                   .body_index = shape.output.dimension};
   const sbl_raw_key raw = {.name = key_name, .seed = seed, .words = words, .body_words = 1};
-  return sbl_switch_key_upload(stream, key, raw);
+  return sbl_switch_key_upload(stream, key, raw, false);
 }
 
 sable_status sable_keyswitch_key_create(sable_stream *stream, sable_keyswitch_key **key,

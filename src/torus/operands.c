@@ -10,6 +10,11 @@ sbl_operand sbl_lwe_operand(const char *name, sable_buffer buffer, sable_lwe_sha
   return (sbl_operand){name, buffer, sbl_lwe_size(shape, count), shape.word_bits / 8, false};
 }
 
+sbl_operand sbl_glwe_operand(const char *name, sable_buffer buffer, sable_glwe_shape shape,
+                             size_t count) {
+  return (sbl_operand){name, buffer, sbl_glwe_size(shape, count), shape.word_bits / 8, false};
+}
+
 sbl_operand sbl_word_operand(const char *name, sable_buffer buffer, uint32_t word_bits,
                              size_t word_count) {
   const size_t word_size = word_bits / 8;
@@ -50,4 +55,10 @@ sable_status sbl_operands_check(const sable_stream *stream, sbl_operand out,
     SBL_TRY(check_apart(&out, &inputs[i]));
   }
   return SABLE_OK;
+}
+
+size_t sbl_chunk_capacity(const sable_stream *stream, size_t item_size, size_t count) {
+  const size_t fitting = item_size ? stream->budget / 2 / item_size : count;
+  const size_t chunk_count = sbl_divide_up(count, sbl_size_max(fitting, 1));
+  return sbl_divide_up(count, chunk_count);
 }

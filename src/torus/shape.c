@@ -139,16 +139,13 @@ size_t sbl_lwe_size(sable_lwe_shape shape, size_t count) {
   return sbl_size_multiply(((size_t)shape.dimension + 1) * (shape.word_bits / 8), count);
 }
 
-static size_t polynomial_bytes(sable_glwe_shape shape) {
-  return (size_t)shape.polynomial_size * (shape.word_bits / 8);
-}
-
 size_t sbl_glwe_size(sable_glwe_shape shape, size_t count) {
-  return sbl_size_multiply((shape.glwe_dimension + 1) * polynomial_bytes(shape), count);
+  return sbl_size_multiply((shape.glwe_dimension + 1) * sbl_polynomial_bytes(shape), count);
 }
 
 size_t sbl_ggsw_size(sable_ggsw_shape shape, size_t count) {
-  return sbl_size_multiply(sbl_ggsw_polynomial_count(shape) * polynomial_bytes(shape.glwe), count);
+  return sbl_size_multiply(sbl_ggsw_polynomial_count(shape) * sbl_polynomial_bytes(shape.glwe),
+                           count);
 }
 
 size_t sbl_selectors_size(sable_ggsw_shape shape, size_t count) {
@@ -177,7 +174,8 @@ size_t sbl_keyswitch_raw_size(const sable_keyswitch_shape *shape, bool seeded) {
 }
 
 static size_t glwe_key_size(sable_glwe_shape shape, size_t count, bool seeded) {
-  return seeded ? sbl_size_multiply(polynomial_bytes(shape), count) : sbl_glwe_size(shape, count);
+  return seeded ? sbl_size_multiply(sbl_polynomial_bytes(shape), count)
+                : sbl_glwe_size(shape, count);
 }
 
 size_t sbl_packing_raw_size(const sable_packing_shape *shape, bool seeded) {

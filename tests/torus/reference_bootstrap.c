@@ -26,7 +26,8 @@ static size_t body_power(rotation_input input, const sable_bootstrap_shape *shap
   for (size_t i = 0; input.centred && i < shape->input_dimension; i++)
     error_sum += (int64_t)(reference_round(input.lwe[i], switched_bits(shape)) - input.lwe[i]);
   const fraction correction = (fraction)(error_sum >> 1) & -unit(input.input_bits);
-  const fraction body = input.lwe[shape->input_dimension] + correction;
+  const fraction body = input.lwe[shape->input_dimension] + correction -
+                        (input.centred ? unit(switched_bits(shape) + 1) : 0);
   return 2 * (size_t)shape->polynomial_size - switch_modulus(body, shape);
 }
 

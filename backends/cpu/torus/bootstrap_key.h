@@ -30,13 +30,15 @@ typedef struct key_layout {
   size_t column_count;
   size_t vector_stride; /* from one vector of the spectrum to the next, in vectors */
   size_t step_stride;
+  sable_decomposition decomposition;
 } key_layout;
 
 static inline key_layout key_layout_of(const sable_bootstrap_shape *shape) {
   key_layout layout = {.step_count = sbl_bootstrap_step_count(shape),
                        .vector_count = fft_vector_count(shape->polynomial_size),
                        .entry_count = sbl_bootstrap_entry_count(shape),
-                       .column_count = shape->glwe_dimension + 1};
+                       .column_count = shape->glwe_dimension + 1,
+                       .decomposition = shape->decomposition};
   layout.row_count = layout.column_count * shape->decomposition.level_count;
   layout.vector_stride = layout.entry_count * layout.row_count * layout.column_count;
   layout.step_stride = layout.vector_count * layout.vector_stride;

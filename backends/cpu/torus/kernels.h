@@ -23,4 +23,9 @@ sable_status SBL_VARIANT(bootstrap_key_convert)(sable_stream *stream,
 sable_status SBL_VARIANT(bootstrap)(sable_stream *stream, const sbl_bootstrap_job *job);
 size_t SBL_VARIANT(bootstrap_width)(const sable_stream *stream, const sable_bootstrap_shape *shape);
 
+sable_status SBL_VARIANT(multiply)(sable_stream *stream, const sbl_multiply_job *job);
+sable_status SBL_VARIANT(ggsw_convert)(sable_stream *stream, void *selectors, const void *raw,
+                                       sable_ggsw_shape shape, size_t count);
+sable_status SBL_VARIANT(cmux)(sable_stream *stream, const sbl_cmux_job *job);
+
 #endif

@@ -78,19 +78,21 @@ SBL_INLINE void multiply_vector(complex_vector *spectra, const complex_vector *k
 }
 
 SBL_INLINE void multiply_classic(complex_vector *spectra, const complex_vector *key,
-                                 const key_layout *layout, size_t column_count) {
-  for (size_t i = 0; i < layout->vector_count; i++)
+                                 const key_layout *layout, quad_range quads, size_t column_count) {
+  for (size_t i = quads.first * QUAD; i < quads.end * QUAD; i++)
     multiply_vector(spectra + i, key + i * layout->vector_stride, layout, NULL, 0, 1, column_count);
 }
 
 SBL_INLINE void multiply_multibit(complex_vector *spectra, const complex_vector *key,
-                                  const key_layout *layout, const rotation_roots *tables,
-                                  const rotations *turns, size_t count, size_t column_count) {
+                                  const key_layout *layout, quad_range quads,
+                                  const rotation_roots *tables, const rotations *turns,
+                                  size_t count, size_t column_count) {
   const size_t quad_count = layout->vector_count / QUAD;
   const size_t lines_ahead =
       sbl_divide_up(layout->vector_stride * sizeof(complex_vector) / CACHE_LINE, count);
   quad_roots roots = {.tables = tables, .exponent_mask = 4 * layout->vector_count * LANES - 1};
-  for (size_t quad = 0; quad < quad_count; quad++, key += QUAD * layout->vector_stride) {
+  key += quads.first * QUAD * layout->vector_stride;
+  for (size_t quad = quads.first; quad < quads.end; quad++, key += QUAD * layout->vector_stride) {
     const char *ahead = (const char *)(key + QUAD * layout->vector_stride);
     roots.point = 1 + 4 * reverse_bits(quad, quad_count);
     for (size_t item = 0; item < count; item++) {
@@ -114,14 +116,14 @@ SBL_INLINE void multiply_multibit(complex_vector *spectra, const complex_vector 
                          : function(__VA_ARGS__, MAX_COLUMNS))
 
 void SBL_VARIANT(classic_product)(complex_vector *spectra, const sable_bootstrap_key *key,
-                                  const key_layout *layout, size_t step) {
+                                  const key_layout *layout, size_t step, quad_range quads) {
   WITH_COLUMN_COUNT(layout->column_count, multiply_classic, spectra, key_step(key, layout, step),
-                    layout);
+                    layout, quads);
 }
 
 void SBL_VARIANT(multibit_product)(complex_vector *spectra, const sable_bootstrap_key *key,
-                                   const key_layout *layout, size_t step, const rotations *turns,
-                                   size_t count) {
+                                   const key_layout *layout, size_t step, quad_range quads,
+                                   const rotations *turns, size_t count) {
   WITH_COLUMN_COUNT(layout->column_count, multiply_multibit, spectra, key_step(key, layout, step),
-                    layout, key_roots(key, layout), turns, count);
+                    layout, quads, key_roots(key, layout), turns, count);
 }
