@@ -39,6 +39,11 @@ sable_status sbl_writer_commit(sbl_writer *writer);
 /* Removes what was written unless it was committed. NULL is allowed. */
 void sbl_writer_free(sbl_writer *writer);
 
+/* Opens a writer, has `write_sections` add an object to it, and commits. */
+typedef sable_status sbl_section_writer(sbl_writer *writer, const void *object);
+sable_status sbl_file_save(const char *path, sable_file_kind kind, const sbl_owner *owner,
+                           bool force, sbl_section_writer *write_sections, const void *object);
+
 /* ---- Reading. An open reader never changes, so threads may share it. ---- */
 
 typedef struct sbl_section {

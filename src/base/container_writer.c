@@ -135,3 +135,14 @@ void sbl_writer_free(sbl_writer *writer) {
   sbl_free(writer->path);
   sbl_free(writer);
 }
+
+sable_status sbl_file_save(const char *path, sable_file_kind kind, const sbl_owner *owner,
+                           bool force, sbl_section_writer *write_sections, const void *object) {
+  sbl_writer *writer = NULL;
+  SBL_TRY(sbl_writer_open(&writer, path, kind, owner, force));
+  sable_status status = write_sections(writer, object);
+  if (status == SABLE_OK)
+    status = sbl_writer_commit(writer);
+  sbl_writer_free(writer);
+  return status;
+}

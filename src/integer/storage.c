@@ -13,17 +13,20 @@ typedef struct stored_type {
   uint32_t is_signed;
 } stored_type;
 
+typedef struct file_content {
+  stored_type type;
+  const sable_tfhe_packed *packed;
+} file_content;
+
+static sable_status write_sections(sbl_writer *writer, const void *object) {
+  const file_content *content = object;
+  SBL_TRY(sbl_writer_add(writer, TYPE_TAG, &content->type, sizeof content->type));
+  return sbl_writer_add(writer, BLOCKS_TAG, content->packed->bytes, content->packed->size);
+}
+
 static sable_status write_file(const char *path, sbl_type type, const sable_tfhe_packed *packed) {
-  const stored_type stored = {type.bits, type.is_signed};
-  sbl_writer *writer = NULL;
-  SBL_TRY(sbl_writer_open(&writer, path, SABLE_FILE_INTEGERS, &packed->owner, false));
-  sable_status status = sbl_writer_add(writer, TYPE_TAG, &stored, sizeof stored);
-  if (status == SABLE_OK)
-    status = sbl_writer_add(writer, BLOCKS_TAG, packed->bytes, packed->size);
-  if (status == SABLE_OK)
-    status = sbl_writer_commit(writer);
-  sbl_writer_free(writer);
-  return status;
+  const file_content content = {{type.bits, type.is_signed}, packed};
+  return sbl_file_save(path, SABLE_FILE_INTEGERS, &packed->owner, false, write_sections, &content);
 }
 
 sable_status sable_integers_save(sable_stream *stream, const sable_integers *in, const char *path) {

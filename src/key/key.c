@@ -43,15 +43,14 @@ static sable_status load(sable_secret_key **secret, sable_server_key **server, c
   return status;
 }
 
+static sable_status write_key(sbl_writer *writer, const void *object) {
+  const sbl_key *key = object;
+  return key->operations->write(writer, key);
+}
+
 static sable_status save(const sbl_key *key, sable_file_kind kind, const char *path, bool force) {
   SBL_TRY(sbl_key_check_kind(key, kind));
-  sbl_writer *writer = NULL;
-  SBL_TRY(sbl_writer_open(&writer, path, kind, &key->owner, force));
-  sable_status status = key->operations->write(writer, key);
-  if (status == SABLE_OK)
-    status = sbl_writer_commit(writer);
-  sbl_writer_free(writer);
-  return status;
+  return sbl_file_save(path, kind, &key->owner, force, write_key, key);
 }
 
 static sable_status describe(sable_key_info *info, const sbl_owner *owner, const char *what) {

@@ -130,8 +130,8 @@ static sable_status write_sections(sbl_writer *writer, const void *object) {
 sable_status sable_partial_save(const sable_partial *partial, const char *path) {
   SBL_REQUIRE(partial);
   SBL_REQUIRE(path);
-  return sbl_totals_file_save(path, SABLE_FILE_PARTIAL_RESULT, &partial->owner, write_sections,
-                              partial);
+  return sbl_file_save(path, SABLE_FILE_PARTIAL_RESULT, &partial->owner, false, write_sections,
+                       partial);
 }
 
 static sable_status decode_description(void *object, sbl_decoder *decoder) {

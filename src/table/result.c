@@ -48,7 +48,7 @@ static sable_status write_sections(sbl_writer *writer, const void *object) {
 sable_status sable_result_save(const sable_result *result, const char *path) {
   SBL_REQUIRE(result);
   SBL_REQUIRE(path);
-  return sbl_totals_file_save(path, SABLE_FILE_RESULT, &result->owner, write_sections, result);
+  return sbl_file_save(path, SABLE_FILE_RESULT, &result->owner, false, write_sections, result);
 }
 
 static sable_status decode_description(void *object, sbl_decoder *decoder) {

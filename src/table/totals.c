@@ -40,19 +40,6 @@ void sbl_totals_free(sbl_sealed *totals, size_t count) {
   sbl_free(totals);
 }
 
-sable_status sbl_totals_file_save(const char *path, sable_file_kind kind, const sbl_owner *owner,
-                                  sable_status (*write_sections)(sbl_writer *writer,
-                                                                 const void *object),
-                                  const void *object) {
-  sbl_writer *writer = NULL;
-  SBL_TRY(sbl_writer_open(&writer, path, kind, owner, false));
-  sable_status status = write_sections(writer, object);
-  if (status == SABLE_OK)
-    status = sbl_writer_commit(writer);
-  sbl_writer_free(writer);
-  return status;
-}
-
 sable_status sbl_totals_file_load(const char *path, sable_file_kind kind,
                                   sable_status (*read_sections)(void *object,
                                                                 const sbl_reader *reader),

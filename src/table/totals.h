@@ -18,11 +18,7 @@ sable_status sbl_totals_read(sbl_sealed **totals, size_t count, const sbl_reader
 sable_status sbl_totals_write(sbl_writer *writer, const sbl_sealed *totals, size_t count);
 void sbl_totals_free(sbl_sealed *totals, size_t count); /* NULL is allowed */
 
-/* Write or read a whole file, whose sections the given function handles. */
-sable_status sbl_totals_file_save(const char *path, sable_file_kind kind, const sbl_owner *owner,
-                                  sable_status (*write_sections)(sbl_writer *writer,
-                                                                 const void *object),
-                                  const void *object);
+/* Reads a whole file, whose sections the given function handles. */
 sable_status sbl_totals_file_load(const char *path, sable_file_kind kind,
                                   sable_status (*read_sections)(void *object,
                                                                 const sbl_reader *reader),

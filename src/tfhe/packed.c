@@ -167,16 +167,15 @@ sable_status sable_tfhe_packed_load(sable_tfhe_packed **packed, const char *path
   return status;
 }
 
+static sable_status write_blocks(sbl_writer *writer, const void *object) {
+  const sable_tfhe_packed *packed = object;
+  return sbl_writer_add(writer, BLOCKS_TAG, packed->bytes, packed->size);
+}
+
 sable_status sable_tfhe_packed_save(const sable_tfhe_packed *packed, const char *path) {
   SBL_REQUIRE(packed);
   SBL_REQUIRE(path);
-  sbl_writer *writer = NULL;
-  SBL_TRY(sbl_writer_open(&writer, path, SABLE_FILE_CIPHERTEXTS, &packed->owner, false));
-  sable_status status = sbl_writer_add(writer, BLOCKS_TAG, packed->bytes, packed->size);
-  if (status == SABLE_OK)
-    status = sbl_writer_commit(writer);
-  sbl_writer_free(writer);
-  return status;
+  return sbl_file_save(path, SABLE_FILE_CIPHERTEXTS, &packed->owner, false, write_blocks, packed);
 }
 
 void sable_tfhe_packed_free(sable_tfhe_packed *packed) {
