@@ -15,7 +15,7 @@ int cli_check_device(const cli_arguments *arguments) {
     return CLI_DONE;
   sable_device *device = NULL;
   CLI_TRY(cli_check_usage(arguments->verb, sable_device_find(&device, name)));
-  if (strncmp(name, "cpu", strlen("cpu")) != 0)
+  if (sable_device_kind_of(device) != SABLE_DEVICE_CPU)
     cli_note("using cpu, not %s: secrets stay on the CPU", sable_device_name(device));
   return CLI_DONE;
 }

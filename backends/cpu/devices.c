@@ -44,8 +44,10 @@ static void describe_devices(void) {
   read_model_name(model);
   for (int i = 0; i < INSTRUCTION_SET_COUNT; i++) {
     sable_device *device = &held_devices[i];
-    *device = (sable_device){
-        .default_budget = DEFAULT_BUDGET, .runtime = &sbl_cpu_runtime, .torus = torus_kernels(i)};
+    *device = (sable_device){.kind = SABLE_DEVICE_CPU,
+                             .default_budget = DEFAULT_BUDGET,
+                             .runtime = &sbl_cpu_runtime,
+                             .torus = torus_kernels(i)};
     (void)snprintf(device->name, sizeof device->name, "cpu:%s", instruction_sets[i]);
     (void)snprintf(device->model, sizeof device->model, "%s, %s", model, instruction_sets[i]);
     if (device->torus)

@@ -37,6 +37,7 @@ private:
     gpus_[count] = {ordinal, properties.major, properties.multiProcessorCount,
                     properties.sharedMemPerBlockOptin, nullptr};
     sable_device &device = devices[count];
+    device.kind = SABLE_DEVICE_CUDA;
     std::snprintf(device.name, sizeof device.name, "cuda:%d", ordinal);
     std::snprintf(device.model, sizeof device.model, "%.127s", properties.name);
     device.default_budget = sbl_size_min(properties.totalGlobalMem / 4, largest_default_budget);

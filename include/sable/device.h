@@ -19,6 +19,8 @@ extern "C" {
 
 typedef struct sable_device sable_device;
 
+typedef enum sable_device_kind { SABLE_DEVICE_CPU = 1, SABLE_DEVICE_CUDA = 2 } sable_device_kind;
+
 /* The number of usable devices: the CPU, at index 0, and then every GPU. */
 size_t sable_device_count(void);
 sable_status sable_device_at(sable_device **device, size_t index);
@@ -32,6 +34,9 @@ sable_status sable_device_find(sable_device **device, const char *name);
 /* The name that finds this device, such as "cuda:0"; and its model, for people. */
 const char *sable_device_name(const sable_device *device);
 const char *sable_device_model(const sable_device *device);
+
+/* 0 for NULL. */
+sable_device_kind sable_device_kind_of(const sable_device *device);
 
 /* The device's memory in bytes, and how much of it could be allocated now. */
 sable_status sable_device_memory(sable_device *device, size_t *total, size_t *available);

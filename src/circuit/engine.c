@@ -1,7 +1,5 @@
 #include "circuit/engine.h"
 
-#include <string.h>
-
 #include "base/size.h"
 #include "base/status.h"
 #include "circuit/program.h"
@@ -31,7 +29,7 @@ sable_status sbl_engine_encrypted(sbl_engine *engine, sable_stream *stream,
 
 sable_status sbl_engine_simulated(sbl_engine *engine, sable_stream *stream) {
   SBL_REQUIRE(stream);
-  if (strncmp(stream->device->name, "cpu", strlen("cpu")) != 0)
+  if (stream->device->kind != SABLE_DEVICE_CPU)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "circuits are simulated on the CPU, not on %s",
                     stream->device->name);
   *engine = (sbl_engine){.stream = stream, .block_size = sizeof(uint32_t)};

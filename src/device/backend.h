@@ -41,6 +41,7 @@ typedef struct sbl_runtime {
 } sbl_runtime;
 
 struct sable_device {
+  sable_device_kind kind;
   char name[32];
   char model[128];
   size_t default_budget;

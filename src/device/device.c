@@ -77,6 +77,10 @@ const char *sable_device_model(const sable_device *device) {
   return device ? device->model : "";
 }
 
+sable_device_kind sable_device_kind_of(const sable_device *device) {
+  return device ? device->kind : 0;
+}
+
 sable_status sable_device_memory(sable_device *device, size_t *total, size_t *available) {
   SBL_REQUIRE(device);
   SBL_REQUIRE(total);

@@ -1,7 +1,5 @@
 #include "table/tfhe_scan.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 #include "base/size.h"
 #include "device/device.h"
@@ -76,7 +74,7 @@ static sable_status allocate_chunk(scan *s) {
 static sable_status start_scan(scan *s, uint64_t row_count) {
   const size_t aggregate_count = s->plan->select.aggregate_count;
   sable_device *device = sable_stream_device(s->engine->stream);
-  s->on_cpu = strncmp(sable_device_name(device), "cpu", strlen("cpu")) == 0;
+  s->on_cpu = sable_device_kind_of(device) == SABLE_DEVICE_CPU;
   s->inputs = sbl_alloc(s->plan->node_count, sizeof *s->inputs);
   s->outputs = sbl_alloc(aggregate_count, sizeof *s->outputs);
   s->addends = sbl_alloc(aggregate_count, sizeof *s->addends);

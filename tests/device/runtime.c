@@ -14,6 +14,7 @@ static void devices_are_found_by_their_names(void **state) {
     assert_ok(sable_device_at(&listed, i));
     assert_ok(sable_device_find(&found, sable_device_name(listed)));
     assert_ptr_equal(found, listed);
+    assert_int_equal(sable_device_kind_of(listed), i == 0 ? SABLE_DEVICE_CPU : SABLE_DEVICE_CUDA);
     assert_true(strlen(sable_device_model(listed)) > 0);
   }
   assert_ok(sable_device_find(&found, "auto"));

@@ -25,7 +25,7 @@ static size_t sample_count(size_t on_cpu) {
 #ifdef __SANITIZE_ADDRESS__
   on_cpu /= 6; /* the kernels are many times slower; the bounds widen to match */
 #endif
-  const bool cpu = strncmp(sable_device_name(sable_stream_device(test_stream)), "cpu", 3) == 0;
+  const bool cpu = sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
   return cpu ? on_cpu : 32768;
 }
 

@@ -274,7 +274,7 @@ static void the_default_shape_works_at_any_batch(void **state) {
   (void)state;
   static const uint32_t dimensions[] = {4, 8, 20};
   static const size_t counts[] = {1, 3, 4, 5, 9, 133, 531, 1100};
-  const bool on_cpu = strncmp(test_stream->device->name, "cpu", 3) == 0;
+  const bool on_cpu = test_stream->device->kind == SABLE_DEVICE_CPU;
   for (size_t i = 0; i < SBL_COUNT_OF(dimensions); i++) {
     fixture with =
         fixture_create(shape_of(dimensions[i], 64, 1, 2048, 4, default_digits), i != 1, 0);

@@ -11,7 +11,7 @@ static const double SUSTAINED_SECONDS = 3;
 static const double BURST_SECONDS = 0.1;
 
 bool bench_on_cpu(const sable_stream *stream) {
-  return strncmp(sable_device_name(sable_stream_device(stream)), "cpu", 3) == 0;
+  return sable_device_kind_of(sable_stream_device(stream)) == SABLE_DEVICE_CPU;
 }
 
 void bench_describe(bench_result *result, const char *format, ...) {
