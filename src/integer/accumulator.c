@@ -153,7 +153,7 @@ static sable_status list_items(const step *work, waiting_list *list) {
     return SABLE_ERROR_MEMORY;
   for (size_t sum = 0; sum < work->accumulator->sum_count; sum++)
     for (size_t index = 0; index < work->heaps[sum].column_count; index++) {
-      const sbl_column *column = &work->heaps[sum].columns[index];
+      const sbl_heap_column *column = &work->heaps[sum].columns[index];
       for (size_t i = 0; i < column->count; i++) {
         const sbl_range range = sbl_range_of(work->circuit, column->items[i]);
         sbl_output(work->circuit, sbl_offset(work->circuit, column->items[i], -range.min));

@@ -23,7 +23,7 @@ void sbl_heap_init(sbl_heap *heap, sbl_circuit *circuit, sbl_type type) {
 void sbl_heap_release(sbl_heap *heap) {
   for (size_t i = 0; i < heap->column_count; i++) {
     sbl_free(heap->columns[i].items);
-    heap->columns[i] = (sbl_column){0};
+    heap->columns[i] = (sbl_heap_column){0};
   }
 }
 
@@ -34,7 +34,7 @@ void sbl_heap_push(sbl_heap *heap, size_t column, sbl_value item) {
                      SBL_FAIL(SABLE_ERROR_ARGUMENT, "an item of a sum is too wide or too noisy"));
   if (column >= heap->column_count || sbl_circuit_failed(heap->circuit))
     return;
-  sbl_column *to = &heap->columns[column];
+  sbl_heap_column *to = &heap->columns[column];
   sbl_value *items = sbl_grow(to->items, &to->capacity, to->count + 1, sizeof *items);
   if (!items) {
     sbl_circuit_fail(heap->circuit, SABLE_ERROR_MEMORY);
@@ -63,7 +63,7 @@ static int quotient(int value, const void *context) {
 
 /* Adds the column's items from `*next` on, for as long as a lookup can take the sum. */
 static sbl_value gather(const sbl_heap *heap, size_t column, sbl_value sum, size_t *next) {
-  const sbl_column *from = &heap->columns[column];
+  const sbl_heap_column *from = &heap->columns[column];
   for (; *next < from->count; ++*next) {
     const sbl_value larger = sbl_add(heap->circuit, sum, from->items[*next]);
     if (!sbl_fits(heap->circuit, larger))
@@ -107,7 +107,7 @@ static sbl_value reduce(sbl_heap *heap, size_t column, sbl_value sum, size_t *ne
 }
 
 static bool shrink_column(sbl_heap *heap, size_t index) {
-  sbl_column *column = &heap->columns[index];
+  sbl_heap_column *column = &heap->columns[index];
   size_t kept = 0;
   size_t done = 0;
   for (;;) {

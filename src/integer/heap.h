@@ -4,18 +4,18 @@
 
 #include "integer/circuits.h"
 
-typedef struct sbl_column {
+typedef struct sbl_heap_column {
   sbl_value *items;
   size_t count;
   size_t capacity;
-} sbl_column;
+} sbl_heap_column;
 
 /* Failures stick in the circuit. */
 typedef struct sbl_heap {
   sbl_circuit *circuit;
   sbl_type type;
   size_t column_count;
-  sbl_column columns[SBL_MAX_DIGITS];
+  sbl_heap_column columns[SBL_MAX_DIGITS];
 } sbl_heap;
 
 /* An empty sum, which wraps to the type. */

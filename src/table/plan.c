@@ -3,8 +3,9 @@
 #include "base/memory.h"
 #include "table/planner.h"
 
-sable_status sbl_plan_add(sbl_plan *plan, size_t *index, sbl_node node) {
-  sbl_node *nodes = sbl_grow(plan->nodes, &plan->node_capacity, plan->node_count + 1, sizeof node);
+sable_status sbl_plan_add(sbl_plan *plan, size_t *index, sbl_plan_node node) {
+  sbl_plan_node *nodes =
+      sbl_grow(plan->nodes, &plan->node_capacity, plan->node_count + 1, sizeof node);
   if (!nodes)
     return SABLE_ERROR_MEMORY;
   plan->nodes = nodes;
@@ -51,7 +52,7 @@ sable_status sbl_plan_column(const sbl_planner *planner, size_t *index, const sb
       return SABLE_OK;
   const sbl_number_type type = planner->schema->columns[column].type;
   return sbl_plan_add(plan, index,
-                      (sbl_node){.kind = SBL_NODE_COLUMN, .type = type, .column = column});
+                      (sbl_plan_node){.kind = SBL_NODE_COLUMN, .type = type, .column = column});
 }
 
 /* Equal aggregates are computed once. */

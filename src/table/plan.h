@@ -8,7 +8,7 @@
 #include "table/select_list.h"
 #include "table/sql.h"
 
-typedef enum sbl_node_kind {
+typedef enum sbl_plan_node_kind {
   SBL_NODE_COLUMN,
   SBL_NODE_CONSTANT,
   SBL_NODE_MULTIPLY, /* its operand by `constant` */
@@ -16,21 +16,21 @@ typedef enum sbl_node_kind {
   SBL_NODE_NOT,
   SBL_NODE_AND,
   SBL_NODE_OR
-} sbl_node_kind;
+} sbl_plan_node_kind;
 
 /* An expression over one row. Its operands are earlier nodes, so a loop evaluates them all. */
-typedef struct sbl_node {
-  sbl_node_kind kind;
+typedef struct sbl_plan_node {
+  sbl_plan_node_kind kind;
   sbl_number_type type; /* holds every value that the node can take */
   size_t *operands;
   size_t operand_count;
   size_t column; /* in the schema; no two nodes have the same */
   sbl_int128 constant;
   sbl_relation relation;
-} sbl_node;
+} sbl_plan_node;
 
 typedef struct sbl_plan {
-  sbl_node *nodes; /* all are needed, so a query reads just the columns that stand here */
+  sbl_plan_node *nodes; /* all are needed, so a query reads just the columns that stand here */
   size_t node_count;
   size_t node_capacity;
   size_t filter;        /* the condition, or SBL_NONE if it is the same for every row */

@@ -10,17 +10,17 @@ static const sbl_syntax *syntax_at(const sbl_planner *planner, size_t index) {
   return index == SBL_NONE ? NULL : &planner->statement->nodes[index];
 }
 
-static sable_status add_condition(sbl_plan *plan, sbl_condition *condition, sbl_node node) {
+static sable_status add_condition(sbl_plan *plan, sbl_condition *condition, sbl_plan_node node) {
   node.type = (sbl_number_type){.bits = 1};
   return sbl_plan_add(plan, &condition->node, node);
 }
 
 static sable_status add_comparison(sbl_plan *plan, sbl_condition *condition, size_t left,
                                    unsigned relation, size_t right) {
-  const sbl_node node = {.kind = SBL_NODE_COMPARE,
-                         .operands = (size_t[]){left, right},
-                         .operand_count = 2,
-                         .relation = (sbl_relation)relation};
+  const sbl_plan_node node = {.kind = SBL_NODE_COMPARE,
+                              .operands = (size_t[]){left, right},
+                              .operand_count = 2,
+                              .relation = (sbl_relation)relation};
   return add_condition(plan, condition, node);
 }
 
@@ -55,8 +55,9 @@ static sable_status compare_with_literal(const sbl_planner *planner, sbl_conditi
     return SABLE_OK;
   }
   size_t constant = SBL_NONE;
-  SBL_TRY(sbl_plan_add(plan, &constant,
-                       (sbl_node){.kind = SBL_NODE_CONSTANT, .type = type, .constant = bound}));
+  SBL_TRY(
+      sbl_plan_add(plan, &constant,
+                   (sbl_plan_node){.kind = SBL_NODE_CONSTANT, .type = type, .constant = bound}));
   return add_comparison(plan, condition, column, relation, constant);
 }
 
@@ -86,11 +87,11 @@ static sable_status match_scale(sbl_plan *plan, size_t *node, size_t other) {
   const sbl_int128 factor = sbl_shift_decimal(1, scale - type.scale);
   type.bits += sbl_bit_length((sbl_uint128)factor);
   type.scale = scale;
-  const sbl_node product = {.kind = SBL_NODE_MULTIPLY,
-                            .type = type,
-                            .operands = (size_t[]){*node},
-                            .operand_count = 1,
-                            .constant = factor};
+  const sbl_plan_node product = {.kind = SBL_NODE_MULTIPLY,
+                                 .type = type,
+                                 .operands = (size_t[]){*node},
+                                 .operand_count = 1,
+                                 .constant = factor};
   return sbl_plan_add(plan, node, product);
 }
 
@@ -143,13 +144,13 @@ static sable_status plan_negation(const sbl_planner *planner, sbl_condition *con
     return SABLE_OK;
   return add_condition(
       planner->plan, condition,
-      (sbl_node){.kind = SBL_NODE_NOT, .operands = &operand.node, .operand_count = 1});
+      (sbl_plan_node){.kind = SBL_NODE_NOT, .operands = &operand.node, .operand_count = 1});
 }
 
 /* `node` has room for the operands. One that is false decides an AND, and one that is true an OR;
  * the others are planned all the same, so that their mistakes are reported. */
 static sable_status join_operands(const sbl_planner *planner, sbl_condition *condition,
-                                  sbl_node node, const sbl_syntax *child) {
+                                  sbl_plan_node node, const sbl_syntax *child) {
   const bool deciding = node.kind == SBL_NODE_OR;
   bool decided = false;
   for (; child; child = syntax_at(planner, child->next_sibling)) {
@@ -173,8 +174,8 @@ static sable_status plan_joined(const sbl_planner *planner, sbl_condition *condi
   size_t child_count = 0;
   for (const sbl_syntax *child = first; child; child = syntax_at(planner, child->next_sibling))
     child_count++;
-  const sbl_node node = {.kind = syntax->kind == SBL_SYNTAX_AND ? SBL_NODE_AND : SBL_NODE_OR,
-                         .operands = sbl_alloc(child_count, sizeof(size_t))};
+  const sbl_plan_node node = {.kind = syntax->kind == SBL_SYNTAX_AND ? SBL_NODE_AND : SBL_NODE_OR,
+                              .operands = sbl_alloc(child_count, sizeof(size_t))};
   if (!node.operands)
     return SABLE_ERROR_MEMORY;
   const sable_status status = join_operands(planner, condition, node, first);

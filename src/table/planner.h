@@ -15,7 +15,7 @@ typedef struct sbl_planner {
   SBL_SQL_FAIL((planner)->statement->sql, (syntax)->token.text.bytes, __VA_ARGS__)
 
 /* Appends a node, with a copy of its operands. */
-sable_status sbl_plan_add(sbl_plan *plan, size_t *index, sbl_node node);
+sable_status sbl_plan_add(sbl_plan *plan, size_t *index, sbl_plan_node node);
 
 /* Drops the nodes from `node_count` on. */
 void sbl_plan_truncate(sbl_plan *plan, size_t node_count);

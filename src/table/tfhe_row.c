@@ -21,11 +21,12 @@ static sable_comparison comparison_of(sbl_relation relation) {
   return comparisons[relation];
 }
 
-static const sbl_integer *operand(const row_builder *builder, const sbl_node *node, size_t index) {
+static const sbl_integer *operand(const row_builder *builder, const sbl_plan_node *node,
+                                  size_t index) {
   return &builder->values[node->operands[index]];
 }
 
-static sbl_value build_condition(const row_builder *builder, const sbl_node *node) {
+static sbl_value build_condition(const row_builder *builder, const sbl_plan_node *node) {
   sbl_circuit *circuit = builder->circuit;
   if (node->kind == SBL_NODE_COMPARE)
     return sbl_compare(circuit, operand(builder, node, 0), comparison_of(node->relation),
@@ -38,7 +39,7 @@ static sbl_value build_condition(const row_builder *builder, const sbl_node *nod
                                                           node->operand_count);
 }
 
-static sbl_integer build_node(const row_builder *builder, const sbl_node *node) {
+static sbl_integer build_node(const row_builder *builder, const sbl_plan_node *node) {
   const sbl_type type = sbl_integer_type_of(node->type);
   const sbl_clear constant = {&node->constant, sizeof node->constant, true};
   switch (node->kind) {
