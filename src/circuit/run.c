@@ -48,25 +48,17 @@ static int table_centre(const sbl_table *table) {
                                           : 0;
 }
 
-/* Equal boxes, turned back by half a box: what turns past the start comes back negated. */
 static void encode_table(uint8_t *polynomial, const sbl_tfhe_set *set, const sbl_table *table) {
-  const size_t size = set->params.polynomial_size;
-  const size_t box = size / SBL_MESSAGE_COUNT;
-  for (size_t i = 0; i < size; i++) {
-    const size_t message = (i + box / 2) / box;
-    const int halves = 2 * table->entries[message % SBL_MESSAGE_COUNT] - table_centre(table);
-    const uint64_t word = encode_halves(set, message < SBL_MESSAGE_COUNT ? halves : -halves);
-    if (set->block.word_bits == 64)
-      ((uint64_t *)polynomial)[i] = word;
-    else
-      ((uint32_t *)polynomial)[i] = (uint32_t)word;
-  }
+  int32_t entries[SBL_MESSAGE_COUNT];
+  for (size_t i = 0; i < SBL_MESSAGE_COUNT; i++)
+    entries[i] = table->entries[i];
+  sbl_tfhe_table_encode(polynomial, set, entries, encode_halves(set, table_centre(table)));
 }
 
 static sable_status upload_tables(runner *run) {
   const sbl_program *program = run->program;
   const sbl_tfhe_set *set = run->engine->set;
-  const size_t size = (size_t)set->params.polynomial_size * set->block.word_bits / 8;
+  const size_t size = sbl_tfhe_polynomials_size(set, 1);
   uint8_t *polynomials = sbl_alloc(program->table_count, size);
   if (!polynomials)
     return SABLE_ERROR_MEMORY;

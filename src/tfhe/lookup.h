@@ -4,6 +4,10 @@
 
 #include "tfhe/set.h"
 
+/* Writes the polynomial of one table, with the word `lowering` taken off every entry's word. */
+void sbl_tfhe_table_encode(void *polynomial, const sbl_tfhe_set *set, const int32_t *table,
+                           uint64_t lowering);
+
 /* The bytes that tables take as polynomials. */
 size_t sbl_tfhe_polynomials_size(const sbl_tfhe_set *set, size_t table_count);
 

@@ -9,15 +9,16 @@ enum { STAGING_BYTES = 4 << 20 };
 
 /* Each entry fills a box of coefficients. The boxes are turned back by half a box, so that noise
  * of either sign stays inside; the half that passes X^N changes its sign. */
-static void encode_table(void *polynomial, const sbl_tfhe_set *set, const int32_t *table) {
+void sbl_tfhe_table_encode(void *polynomial, const sbl_tfhe_set *set, const int32_t *table,
+                           uint64_t lowering) {
   const size_t size = set->params.polynomial_size;
   const size_t entry_count = (size_t)1 << set->params.message_bits;
   const size_t box = size / entry_count;
   const uint32_t word_bits = set->params.word_bits;
   size_t i = 0;
   for (size_t entry = 0; entry <= entry_count; entry++) {
-    const uint64_t word =
-        sbl_tfhe_encode(set, entry < entry_count ? table[entry] : -(int64_t)table[0]);
+    const uint64_t lowered = sbl_tfhe_encode(set, table[entry % entry_count]) - lowering;
+    const uint64_t word = entry < entry_count ? lowered : -lowered;
     for (const size_t end = sbl_size_min(entry * box + box / 2, size); i < end; i++)
       sbl_word_store(polynomial, i, word_bits, word);
   }
@@ -26,8 +27,8 @@ static void encode_table(void *polynomial, const sbl_tfhe_set *set, const int32_
 static void encode_tables(char *polynomials, const sbl_tfhe_set *set, const int32_t *tables,
                           size_t table_count) {
   for (size_t i = 0; i < table_count; i++)
-    encode_table(polynomials + sbl_tfhe_polynomials_size(set, i), set,
-                 tables + (i << set->params.message_bits));
+    sbl_tfhe_table_encode(polynomials + sbl_tfhe_polynomials_size(set, i), set,
+                          tables + (i << set->params.message_bits), 0);
 }
 
 size_t sbl_tfhe_polynomials_size(const sbl_tfhe_set *set, size_t table_count) {
