@@ -61,6 +61,8 @@ struct Grid {
   dim3 blocks;
   dim3 threads;
   size_t shared_bytes = 0;
+  unsigned cluster_blocks = 1; // sm_90 and later
+  bool overlapping = false;    // likewise: may start before the previous kernel ends
 };
 
 // Enough blocks of `threads` for one thread an item.
@@ -76,8 +78,17 @@ sable_status launch(sable_stream *stream, void (*kernel)(Parameters...), const G
   const CurrentGpu current(gpu_of(stream));
   SBL_TRY(allow_shared_memory(gpu_of(stream), reinterpret_cast<const void *>(kernel),
                               grid.shared_bytes));
-  const cudaLaunchConfig_t config = {grid.blocks,      grid.threads, grid.shared_bytes,
-                                     queue_of(stream), nullptr,      0};
+  cudaLaunchAttribute attributes[2] = {};
+  cudaLaunchConfig_t config = {grid.blocks,      grid.threads, grid.shared_bytes,
+                               queue_of(stream), attributes,   0};
+  if (grid.cluster_blocks > 1) {
+    attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
+    attributes[config.numAttrs++].val.clusterDim = {grid.cluster_blocks, 1, 1};
+  }
+  if (grid.overlapping) {
+    attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
+  }
   return check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 

@@ -27,6 +27,7 @@ struct BlindRotation {
 };
 
 extern const BlindRotation group4_rotation;  // the default set's shape, on FP64 tensor cores
+extern const BlindRotation classic_rotation; // the classic 4-bit set's shape
 extern const BlindRotation general_rotation; // every shape, on every GPU
 
 } // namespace sbl::cuda

@@ -1,6 +1,8 @@
 // What surrounds a blind rotation: the modulus switch, the first accumulators and the extraction.
 // They move 80 KB a ciphertext, which costs a few thousandths of the rotation's time, and leave
 // the rotation kernels with one plain interface.
+#include <initializer_list>
+
 #include "cuda/torus/blind_rotation.cuh"
 #include "cuda/torus/kernels.cuh"
 #include "cuda/torus/words.cuh"
@@ -113,7 +115,10 @@ __global__ void store_accumulators(const Chunk chunk) {
 }
 
 const BlindRotation &rotation_for(const Gpu &gpu, const sable_bootstrap_shape &shape) {
-  return group4_rotation.suits(gpu, shape) ? group4_rotation : general_rotation;
+  for (const BlindRotation *tuned : {&group4_rotation, &classic_rotation})
+    if (tuned->suits(gpu, shape))
+      return *tuned;
+  return general_rotation;
 }
 
 } // namespace

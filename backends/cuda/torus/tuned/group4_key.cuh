@@ -12,6 +12,7 @@
 #define SBL_CUDA_TORUS_TUNED_GROUP4_KEY_CUH
 
 #include "cuda/torus/blind_rotation.cuh"
+#include "cuda/torus/tuned/hopper.cuh"
 #include "cuda/torus/tuned/warp_fft.cuh"
 
 namespace sbl::cuda::tuned::group4 {
@@ -30,50 +31,46 @@ struct Fragment {
   double2 second;
 };
 
-// Spectra are scaled so that an inverse transform of digits times key is in units of a digit.
-// Row 1 is also multiplied by i, which lets the lanes of both rows run the same code.
+// Row 1 is multiplied by i, which lets the lanes of both rows run the same code.
 struct KeyPair {
   double2 words[2][2][warp_size]; // [i or i + 8][half of a fragment][lane]
 };
 
 struct StepKey {
+  static constexpr int entries = entry_count;
+  static constexpr double unit = 1 << base_log; // so that products are in units of a digit
+
   KeyPair runs[run_count][run_pairs];
+
+  __device__ void place(int entry, int element, int frequency, double2 value) {
+    const int i = frequency / run_count;
+    double2 *words = runs[frequency % run_count][i % run_pairs].words[i / run_pairs][entry / 2 % 2];
+    const auto store = [&](int part, double number) {
+      double2 &word = words[4 * (2 * element + part) + entry / lane_entries];
+      (entry % 2 ? word.y : word.x) = number;
+    };
+    const bool second_row = element >= 2;
+    store(0, second_row ? -value.y : value.x);
+    store(1, second_row ? value.x : value.y);
+  }
 };
 
-sable_status convert_key(sable_stream *stream, const sable_bootstrap_key &key, const void *raw,
-                         size_t first_step, size_t step_count);
+constexpr int root_count = 2 * polynomial_size;
 
-// The four real products that make a complex sum: a part of the roots times a part of the key.
-struct EntrySum {
-  double real_real;
-  double real_imaginary;
-  double imaginary_real;
-  double imaginary_imaginary;
+// What a key's memory begins with. The steps follow.
+struct RootTable {
+  double2 powers[root_count]; // of psi
 
-  __device__ double2 value() const {
-    return {real_real - imaginary_imaginary, real_imaginary + imaginary_real};
+  __device__ double2 power(int exponent) const {
+    return __ldg(&powers[exponent & (root_count - 1)]);
   }
 };
 
 using Roots = double2[lane_entries];
 
 // By a whole warp.
-__device__ __forceinline__ EntrySum sum_entries([[maybe_unused]] const Roots &roots,
-                                                [[maybe_unused]] const Fragment &key) {
-  EntrySum sum = {};
-#if __CUDA_ARCH__ >= 900
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, "
-               "{%4,%5,%6,%7,%8,%9,%10,%11}, {%12,%13,%14,%15}, {%16,%16,%16,%16};"
-               : "=d"(sum.real_real), "=d"(sum.real_imaginary), "=d"(sum.imaginary_real),
-                 "=d"(sum.imaginary_imaginary)
-               : "d"(roots[0].x), "d"(roots[0].y), "d"(roots[1].x), "d"(roots[1].y),
-                 "d"(roots[2].x), "d"(roots[2].y), "d"(roots[3].x), "d"(roots[3].y),
-                 "d"(key.first.x), "d"(key.first.y), "d"(key.second.x), "d"(key.second.y),
-                 "d"(0.0));
-#else
-  __trap(); // these kernels are not chosen where they were built for an older GPU
-#endif
-  return sum;
+__device__ __forceinline__ PartProducts sum_entries(const Roots &roots, const Fragment &key) {
+  return multiply_matrices(roots, {key.first.x, key.first.y, key.second.x, key.second.y});
 }
 
 // Negates if the top bit of `sign` is set, off the busy FP64 pipe.

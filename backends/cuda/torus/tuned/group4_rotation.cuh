@@ -7,11 +7,21 @@
 namespace sbl::cuda::tuned::group4 {
 
 struct Batch {
+  const RootTable *roots;
   const StepKey *key;
   uint64_t *accumulators;
   const uint32_t *rotations;
   size_t count;
   uint32_t step_count;
+
+  Batch part(size_t first, size_t part_count) const {
+    return {roots,
+            key,
+            accumulators + first * 2 * polynomial_size,
+            rotations + first * step_count * entry_count,
+            part_count,
+            step_count};
+  }
 
   __device__ uint64_t *polynomial(size_t item, int index) const {
     return accumulators + (2 * item + index) * polynomial_size;
@@ -28,6 +38,10 @@ struct Batch {
 
 bool throughput_kernel_runs_on(const Gpu &gpu);
 sable_status rotate_for_throughput(sable_stream *stream, const Batch &batch);
+
+// How many ciphertexts the low-latency path takes at once.
+size_t low_latency_capacity(const sable_stream *stream, uint32_t step_count);
+sable_status rotate_for_latency(sable_stream *stream, const Batch &batch);
 
 } // namespace sbl::cuda::tuned::group4
 

@@ -150,7 +150,7 @@ __device__ __forceinline__ void multiply_half(Shared &shared, KeyStream &stream,
       const bool last_pair = pair == run_pairs - 1;
       Roots opposite;
       opposite_roots(opposite, roots, rotations);
-      const EntrySum sums[2] = {sum_entries(roots, key[0]), sum_entries(opposite, key[1])};
+      const PartProducts sums[2] = {sum_entries(roots, key[0]), sum_entries(opposite, key[1])};
 
       __syncwarp();
       if (last_run && pair + ring_pairs == run_pairs)
@@ -268,11 +268,7 @@ __global__ __launch_bounds__(block_threads, 1) void rotate_in_blocks(const Batch
 } // namespace
 
 bool throughput_kernel_runs_on(const Gpu &gpu) {
-  const CurrentGpu current(gpu);
-  cudaFuncAttributes attributes;
-  return gpu.shared_memory_limit >= sizeof(Shared) &&
-         cudaFuncGetAttributes(&attributes, rotate_in_blocks) == cudaSuccess &&
-         attributes.ptxVersion >= 90;
+  return runs_with_hopper_code(gpu, rotate_in_blocks, sizeof(Shared));
 }
 
 sable_status rotate_for_throughput(sable_stream *stream, const Batch &batch) {
