@@ -4,11 +4,13 @@
 
 #include "sable/device.h"
 #include "sable/file.h"
+#include "sable/gates.h"
 #include "sable/integer.h"
 #include "sable/key.h"
 #include "sable/status.h"
 #include "sable/table.h"
 #include "sable/tfhe.h"
+#include "sable/tfhe_raw.h"
 #include "sable/torus.h"
 
 #endif

@@ -29,6 +29,8 @@ typedef struct sable_tfhe_noise {
   double deviation;
 } sable_tfhe_noise;
 
+enum { SABLE_TFHE_LOG2_FAILURE_BOUND = -128 }; /* unless the parameters state another */
+
 typedef struct sable_tfhe_params {
   size_t struct_size;          /* set it to sizeof(sable_tfhe_params) */
   uint32_t message_bits;       /* from 1 to 8, without the padding bit */
@@ -48,7 +50,7 @@ typedef struct sable_tfhe_params {
    * keep the width of the words. Otherwise they rest under the large key, and it comes first. */
   bool under_small_key;
   bool allow_insecure; /* accepts any valid set, however weak or unreliable */
-  /* A lookup may fail with probability 2 to this power. 0 stands for -128. */
+  /* A lookup may fail with probability 2 to this power. 0 stands for the usual bound. */
   int32_t log2_failure_bound;
 } sable_tfhe_params;
 
@@ -164,6 +166,28 @@ sable_status sable_tfhe_lookup(sable_stream *stream, sable_tfhe_blocks **out,
                                const int32_t *tables, size_t table_count,
                                const uint32_t *table_indices);
 
+/* Zeros, or a NULL pointer to options, give the defaults. */
+typedef struct sable_tfhe_lookup_options {
+  size_t struct_size;            /* set it to sizeof(sable_tfhe_lookup_options) */
+  sable_bootstrap_method method; /* by default the size of the array picks it */
+  /* A promise that this many top bits of every value are clear, as is the padding bit. It is less
+   * than `message_bits`. */
+  uint32_t free_bits;
+} sable_tfhe_lookup_options;
+
+/* sable_tfhe_lookup with options, and with up to 2^free_bits outputs from one blind rotation.
+ *
+ * Each table of 2^message_bits entries is read as 2^free_bits short tables, end to end, and output
+ * j gets entry v of short table j. Every output has noise 1 and fails no more often than a plain
+ * lookup. Values cannot be seen, so the promise is not checked: one that breaks it reads on into
+ * the next short table, and past the last, into the first with its entries negated.
+ * On failure all outputs are NULL. */
+sable_status sable_tfhe_lookup_with(sable_stream *stream, sable_tfhe_blocks **outs,
+                                    size_t out_count, const sable_server_key *key,
+                                    const sable_tfhe_blocks *in, const int32_t *tables,
+                                    size_t table_count, const uint32_t *table_indices,
+                                    const sable_tfhe_lookup_options *options);
+
 /* ---- Packed blocks: on the host, in a form for storage. Threads may share them. ---- */
 
 typedef struct sable_tfhe_packed sable_tfhe_packed;
@@ -201,8 +225,8 @@ sable_status sable_tfhe_packed_load(sable_tfhe_packed **packed, const char *path
 
 /* ---- The way down to sable/torus.h, for experts. All of it stays its object's property. ---- */
 
-/* An array's ciphertexts, for reading: dimension kN, or n if `under_small_key`, with value v as v /
- * 2^(message_bits+1). */
+/* An array's ciphertexts, for reading. Their dimension is kN, or n if `under_small_key`, and the
+ * value v is v / 2^(message_bits+1) of the torus. */
 sable_buffer sable_tfhe_blocks_buffer(const sable_tfhe_blocks *blocks);
 
 /* The two halves of a lookup, on the stream's device. Prepares the key there if need be. */

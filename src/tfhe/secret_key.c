@@ -29,14 +29,16 @@ static void free_key(sbl_key *common) {
 static const sbl_key_operations operations = {
     .kind = SABLE_FILE_SECRET_KEY, .write = write_key, .free = free_key};
 
-static sable_status draw_bits(sbl_tfhe_secret_key *key) {
+static sable_status draw_bits(sbl_tfhe_secret_key *key, const void *source) {
+  (void)source;
   sbl_owner *owner = &key->handle.common.owner;
   sbl_tfhe_set_to_owner(owner, &key->set);
   SBL_TRY(sbl_random_public(&owner->fingerprint, sizeof owner->fingerprint));
   return sbl_sample_bits(key->large_bits, bit_count(&key->set));
 }
 
-static sable_status read_bits(sbl_tfhe_secret_key *key, const sbl_reader *reader) {
+static sable_status read_bits(sbl_tfhe_secret_key *key, const void *source) {
+  const sbl_reader *reader = source;
   key->handle.common.owner = reader->owner;
   SBL_TRY(sbl_reader_read(reader, key->large_bits, bit_count(&key->set), 0, BITS_TAG));
   unsigned stray = 0;
@@ -45,26 +47,26 @@ static sable_status read_bits(sbl_tfhe_secret_key *key, const sbl_reader *reader
   return stray ? SBL_DAMAGED(reader, "a bit of the key is neither 0 nor 1") : SABLE_OK;
 }
 
-static sable_status fill(sbl_tfhe_secret_key *key, const sbl_reader *reader) {
+static sable_status fill(sbl_tfhe_secret_key *key, sbl_tfhe_bit_filler *fill_bits,
+                         const void *source) {
   key->large_bits = sbl_secret_alloc(bit_count(&key->set), 1);
   if (!key->large_bits)
     return SABLE_ERROR_MEMORY;
   key->small_bits = key->large_bits + key->set.keyswitch.input.dimension;
-  SBL_TRY(reader ? read_bits(key, reader) : draw_bits(key));
+  SBL_TRY(fill_bits(key, source));
   return sbl_lwe_secret_create(&key->block_secret, key->set.block,
                                sbl_tfhe_block_noise(&key->set.params),
                                key->set.params.under_small_key ? key->small_bits : key->large_bits);
 }
 
-/* The bits come from the reader or, without one, are drawn. */
-static sable_status create(sable_secret_key **handle, const sbl_tfhe_set *set,
-                           const sbl_reader *reader) {
+sable_status sbl_tfhe_secret_key_create(sable_secret_key **handle, const sbl_tfhe_set *set,
+                                        sbl_tfhe_bit_filler *fill_bits, const void *source) {
   sbl_tfhe_secret_key *key = sbl_alloc(1, sizeof *key);
   if (!key)
     return SABLE_ERROR_MEMORY;
   key->handle.common.operations = &operations;
   key->set = *set;
-  const sable_status status = fill(key, reader);
+  const sable_status status = fill(key, fill_bits, source);
   if (status == SABLE_OK)
     *handle = &key->handle;
   else
@@ -78,7 +80,7 @@ sable_status sable_tfhe_secret_key_generate(sable_secret_key **key,
   *key = NULL;
   sbl_tfhe_set set;
   SBL_TRY(sbl_tfhe_set_create_for_keys(&set, params));
-  return create(key, &set, NULL);
+  return sbl_tfhe_secret_key_create(key, &set, draw_bits, NULL);
 }
 
 sable_status sbl_tfhe_secret_key_read(sable_secret_key **key, const sbl_reader *reader) {
@@ -86,7 +88,7 @@ sable_status sbl_tfhe_secret_key_read(sable_secret_key **key, const sbl_reader *
   SBL_TRY(sbl_tfhe_set_of_owner(&set, &reader->owner, reader->path));
   if (reader->section_count != 1 || reader->sections[0].size != bit_count(&set))
     return SBL_DAMAGED(reader, "the key's size does not fit its parameters");
-  return create(key, &set, reader);
+  return sbl_tfhe_secret_key_create(key, &set, read_bits, reader);
 }
 
 sable_status sbl_tfhe_secret_key_open(const sbl_tfhe_secret_key **key,

@@ -13,6 +13,12 @@ typedef struct sbl_tfhe_secret_key {
   sbl_lwe_secret block_secret; /* the one that blocks are under */
 } sbl_tfhe_secret_key;
 
+typedef sable_status sbl_tfhe_bit_filler(sbl_tfhe_secret_key *key, const void *source);
+
+/* Allocates a key and has its owner and its bits filled in. */
+sable_status sbl_tfhe_secret_key_create(sable_secret_key **handle, const sbl_tfhe_set *set,
+                                        sbl_tfhe_bit_filler *fill_bits, const void *source);
+
 /* Refuses NULL, and another kind or scheme of key. */
 sable_status sbl_tfhe_secret_key_open(const sbl_tfhe_secret_key **key,
                                       const sable_secret_key *handle);

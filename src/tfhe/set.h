@@ -55,7 +55,8 @@ double sbl_tfhe_log2_failure(const sbl_tfhe_set *set, double margin, double nois
 
 /* The most that the set's parameters allow for that. */
 static inline int32_t sbl_tfhe_log2_failure_bound(const sbl_tfhe_set *set) {
-  return set->params.log2_failure_bound ? set->params.log2_failure_bound : -128;
+  return set->params.log2_failure_bound ? set->params.log2_failure_bound
+                                        : SABLE_TFHE_LOG2_FAILURE_BOUND;
 }
 
 /* The noise of a block that the secret key has encrypted. Below 1. */

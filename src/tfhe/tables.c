@@ -1,4 +1,6 @@
 /* Tables as the polynomials that a bootstrap turns. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/status.h"
@@ -36,28 +38,40 @@ size_t sbl_tfhe_polynomials_size(const sbl_tfhe_set *set, size_t table_count) {
                            table_count);
 }
 
-sable_status sbl_tfhe_tables_upload(sable_stream *stream, sable_buffer *polynomials,
-                                    const sbl_tfhe_set *set, const int32_t *tables,
-                                    size_t table_count) {
+sable_status sbl_tfhe_indexed_tables_upload(sable_stream *stream, sable_buffer *polynomials,
+                                            const sbl_tfhe_set *set, const int32_t *tables,
+                                            size_t table_count, const uint32_t *indices,
+                                            size_t index_count) {
   *polynomials = (sable_buffer){0};
   const size_t table_size = sbl_tfhe_polynomials_size(set, 1);
+  const size_t indices_size = index_count * sizeof *indices;
   const size_t piece = sbl_size_min(table_count, STAGING_BYTES / table_size);
-  char *staging = sbl_alloc_aligned(piece * table_size);
+  char *staging = sbl_alloc_aligned(piece * table_size + indices_size);
   if (!staging)
     return SABLE_ERROR_MEMORY;
-  sable_status status =
-      sable_buffer_alloc(stream, polynomials, sbl_tfhe_polynomials_size(set, table_count));
+  sable_status status = sable_buffer_alloc(
+      stream, polynomials, sbl_size_add(sbl_tfhe_polynomials_size(set, table_count), indices_size));
   for (size_t first = 0; first < table_count && status == SABLE_OK; first += piece) {
     const size_t count = sbl_size_min(piece, table_count - first);
-    const sable_buffer to =
-        sable_buffer_slice(*polynomials, first * table_size, count * table_size);
+    size_t size = count * table_size;
     encode_tables(staging, set, tables + (first << set->params.message_bits), count);
-    status = sable_buffer_write(stream, to, staging, to.size);
+    if (index_count && first + count == table_count) {
+      memcpy(staging + size, indices, indices_size);
+      size += indices_size;
+    }
+    status = sable_buffer_write(stream, sable_buffer_slice(*polynomials, first * table_size, size),
+                                staging, size);
   }
   if (status != SABLE_OK)
     sable_buffer_free(stream, polynomials);
   sbl_free(staging);
   return status;
+}
+
+sable_status sbl_tfhe_tables_upload(sable_stream *stream, sable_buffer *polynomials,
+                                    const sbl_tfhe_set *set, const int32_t *tables,
+                                    size_t table_count) {
+  return sbl_tfhe_indexed_tables_upload(stream, polynomials, set, tables, table_count, NULL, 0);
 }
 
 sable_status sable_tfhe_tables_encode(void *polynomials, size_t size,
