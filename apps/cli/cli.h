@@ -77,6 +77,7 @@ extern const cli_verb cli_query;
 extern const cli_verb cli_decrypt;
 extern const cli_verb cli_info;
 extern const cli_verb cli_devices;
+extern const cli_verb cli_params;
 extern const cli_verb cli_selftest;
 extern const cli_verb cli_bench;
 

@@ -13,6 +13,7 @@ static const cli_verb *const verbs[] = {
     &cli_decrypt,
     &cli_info,
     &cli_devices,
+    &cli_params,
     &cli_selftest,
     &cli_bench,
     NULL,

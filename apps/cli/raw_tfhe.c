@@ -6,8 +6,9 @@ int cli_tfhe_keys_ensure(cli_tfhe_keys *keys) {
   if (keys->server)
     return CLI_DONE;
   keys->params.struct_size = sizeof keys->params;
-  CLI_TRY(cli_check(sable_tfhe_secret_key_generate(&keys->secret, NULL)));
-  CLI_TRY(cli_check(sable_tfhe_secret_key_params(&keys->params, keys->secret)));
+  CLI_TRY(cli_check(
+      sable_tfhe_params_named(&keys->params, keys->set_name ? keys->set_name : "default")));
+  CLI_TRY(cli_check(sable_tfhe_secret_key_generate(&keys->secret, &keys->params)));
   return cli_check(sable_tfhe_server_key_generate(&keys->server, keys->secret));
 }
 

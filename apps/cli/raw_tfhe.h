@@ -8,9 +8,11 @@ typedef struct cli_tfhe_keys {
   sable_secret_key *secret;
   sable_server_key *server;
   sable_tfhe_params params;
+  const char *set_name; /* NULL for the default set */
 } cli_tfhe_keys;
 
-/* Generates keys of the default set, unless `keys`, which starts as all zeros, has them. */
+/* Generates keys of the named set, unless `keys`, which starts as zeros but for that name, has
+ * them. */
 int cli_tfhe_keys_ensure(cli_tfhe_keys *keys);
 void cli_tfhe_keys_free(cli_tfhe_keys *keys);
 

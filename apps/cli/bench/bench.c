@@ -16,6 +16,13 @@ static const bench_row rows[] = {
     {"tfhe.bootstrap.throughput", "1/s", .run = bench_tfhe_bootstrap_throughput},
     {"tfhe.keyswitch.throughput", "1/s", .run = bench_tfhe_keyswitch_throughput},
     {"tfhe.bootstrap.core", "1/s", .run = bench_tfhe_bootstrap_core},
+    {"tfhe.classic.throughput", "1/s", .run = bench_tfhe_classic_throughput},
+    {"tfhe.gate.throughput", "1/s", .run = bench_tfhe_gate_throughput},
+    {"tfhe.bootstrap.latency.1", "ms", .run = bench_tfhe_bootstrap_latency_1},
+    {"tfhe.bootstrap.latency.32", "ms", .run = bench_tfhe_bootstrap_latency_32},
+    {"tfhe.bootstrap.latency.132", "ms", .run = bench_tfhe_bootstrap_latency_132,
+     .slow_on_cpu = true},
+    {"tfhe.bootstrap6.latency", "ms", .run = bench_tfhe_bootstrap6_latency, .slow_on_cpu = true},
     {"query.randhie", "s", .run = bench_query_randhie, .needs_data = true, .slow_on_cpu = true},
 };
 
@@ -70,8 +77,14 @@ static void print_json(const bench_row *row, const bench_result *result) {
   puts("}");
 }
 
+static int decimals_of(double value) {
+  if (value < 10)
+    return 3;
+  return value < 1000 ? 2 : 0;
+}
+
 static void print_plain(const bench_row *row, const bench_result *result) {
-  printf("%-28s %12.*f %-4s %s on %s\n    %s\n", row->name, result->value < 1000 ? 2 : 0,
+  printf("%-28s %12.*f %-4s %s on %s\n    %s\n", row->name, decimals_of(result->value),
          result->value, row->unit, result->checked ? "checked" : "WRONG",
          sable_device_model(result->device), result->workload);
 }
@@ -109,7 +122,12 @@ const cli_verb cli_bench = {
                "  tfhe.bootstrap.throughput  keyswitch and bootstrap, in a large batch\n"
                "  tfhe.keyswitch.throughput  the keyswitch alone\n"
                "  tfhe.bootstrap.core        keyswitch and bootstrap on one thread of the CPU\n"
-               "  query.randhie              a query on DIR/randhie.csv; on a CPU only if named",
+               "  tfhe.classic.throughput    as the first, with the classic bootstrap\n"
+               "  tfhe.gate.throughput       boolean gates, in a large batch\n"
+               "  tfhe.bootstrap.latency.N   one lookup of 1, 32 or 132 blocks, waited for\n"
+               "  tfhe.bootstrap6.latency    the same, of one 6-bit block\n"
+               "  query.randhie              a query on DIR/randhie.csv\n"
+               "On a CPU, the slowest run only if named.",
     .options = {{"json", NULL, "print one JSON object a line", 0, false, false},
                 {"data", "DIR", "the folder that holds randhie.csv", 0, false, false},
                 CLI_DEVICE_OPTION},

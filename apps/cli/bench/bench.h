@@ -23,11 +23,22 @@ typedef int bench_function(bench_session *session, bench_result *result);
 bench_function bench_tfhe_bootstrap_throughput;
 bench_function bench_tfhe_keyswitch_throughput;
 bench_function bench_tfhe_bootstrap_core;
+bench_function bench_tfhe_classic_throughput;
+bench_function bench_tfhe_bootstrap_latency_1;
+bench_function bench_tfhe_bootstrap_latency_32;
+bench_function bench_tfhe_bootstrap_latency_132;
+bench_function bench_tfhe_bootstrap6_latency;
+bench_function bench_tfhe_gate_throughput;
 bench_function bench_query_randhie;
 
 /* ---- Measuring (measure.c) ---- */
 
 bool bench_on_cpu(const sable_stream *stream);
+
+enum { BENCH_GPU_BATCH = 8448, BENCH_BATCH_PER_CORE = 64 };
+
+/* Enough ciphertexts to fill the device. */
+size_t bench_full_batch(const sable_stream *stream);
 
 /* Appends to the workload. */
 void bench_describe(bench_result *result, const char *format, ...)
@@ -45,5 +56,8 @@ typedef struct bench_call {
 
 /* Repeats the call for at least three seconds. The value is items a second. */
 int bench_throughput(bench_result *result, bench_call call);
+
+/* Queues the call and waits for it, again and again. The value is the median, in milliseconds. */
+int bench_latency(bench_result *result, bench_call call);
 
 #endif

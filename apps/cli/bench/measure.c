@@ -1,5 +1,7 @@
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench.h"
@@ -10,8 +12,20 @@ static const double SUSTAINED_SECONDS = 3;
 /* Short calls are queued for about this long between waits, so that the device never idles. */
 static const double BURST_SECONDS = 0.1;
 
+/* A latency is the median of this many calls, or of those that fit this time but at least a few. */
+enum { MOST_LATENCY_CALLS = 501, FEWEST_LATENCY_CALLS = 5 };
+static const double LATENCY_SECONDS = 1;
+
 bool bench_on_cpu(const sable_stream *stream) {
   return sable_device_kind_of(sable_stream_device(stream)) == SABLE_DEVICE_CPU;
+}
+
+size_t bench_full_batch(const sable_stream *stream) {
+  if (!bench_on_cpu(stream))
+    return BENCH_GPU_BATCH;
+  cpu_set_t cores;
+  const int core_count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return BENCH_BATCH_PER_CORE * (size_t)core_count;
 }
 
 void bench_describe(bench_result *result, const char *format, ...) {
@@ -60,5 +74,31 @@ int bench_throughput(bench_result *result, bench_call call) {
   }
   result->value = (double)(call_count * call.item_count) / seconds;
   bench_describe(result, "; batch %zu, %zu calls in %.2f s", call.item_count, call_count, seconds);
+  return CLI_DONE;
+}
+
+static int compare_times(const void *left, const void *right) {
+  const double difference = *(const double *)left - *(const double *)right;
+  return (difference > 0) - (difference < 0);
+}
+
+int bench_latency(bench_result *result, bench_call call) {
+  CLI_TRY(run_burst(&call, 1));
+  CLI_TRY(cli_check(sable_buffer_zero(call.stream, call.output)));
+  CLI_TRY(cli_check(sable_stream_wait(call.stream)));
+
+  double seconds[MOST_LATENCY_CALLS];
+  double total = 0;
+  size_t count = 0;
+  while (count < FEWEST_LATENCY_CALLS || (count < MOST_LATENCY_CALLS && total < LATENCY_SECONDS)) {
+    const double start = cli_now();
+    CLI_TRY(run_burst(&call, 1));
+    seconds[count] = cli_now() - start;
+    total += seconds[count++];
+  }
+  qsort(seconds, count, sizeof *seconds, compare_times);
+  result->value = 1000 * seconds[count / 2];
+  bench_describe(result, "; batch %zu, median of %zu waited calls, from %.3f to %.3f ms",
+                 call.item_count, count, 1000 * seconds[0], 1000 * seconds[count - 1]);
   return CLI_DONE;
 }

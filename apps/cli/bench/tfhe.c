@@ -1,10 +1,7 @@
 /* The keyswitch and the bootstrap, with keys, inputs and tables already on the device. */
-#include <sched.h>
 #include <stdlib.h>
 
 #include "bench.h"
-
-enum { GPU_BATCH = 8448, BATCH_PER_CORE = 64 };
 
 typedef struct lookup_batch {
   sable_stream *stream;
@@ -122,23 +119,22 @@ static int measure_batch(sable_stream *stream, bench_result *result, cli_tfhe_ke
   return status;
 }
 
-/* Enough to fill the device. */
-static size_t full_batch(const sable_stream *stream) {
-  if (!bench_on_cpu(stream))
-    return GPU_BATCH;
-  cpu_set_t cores;
-  const int core_count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return BATCH_PER_CORE * (size_t)core_count;
-}
-
 int bench_tfhe_bootstrap_throughput(bench_session *session, bench_result *result) {
   return measure_batch(session->stream, result, &session->tfhe, measure_lookup,
-                       full_batch(session->stream));
+                       bench_full_batch(session->stream));
+}
+
+int bench_tfhe_classic_throughput(bench_session *session, bench_result *result) {
+  cli_tfhe_keys keys = {.set_name = "4bit-classic"};
+  const int status = measure_batch(session->stream, result, &keys, measure_lookup,
+                                   bench_full_batch(session->stream));
+  cli_tfhe_keys_free(&keys);
+  return status;
 }
 
 int bench_tfhe_keyswitch_throughput(bench_session *session, bench_result *result) {
   return measure_batch(session->stream, result, &session->tfhe, measure_keyswitch,
-                       full_batch(session->stream));
+                       bench_full_batch(session->stream));
 }
 
 int bench_tfhe_bootstrap_core(bench_session *session, bench_result *result) {
@@ -147,7 +143,8 @@ int bench_tfhe_bootstrap_core(bench_session *session, bench_result *result) {
   sable_stream *stream = NULL;
   CLI_TRY(cli_check(sable_stream_create(result->device, &stream)));
   sable_stream_set_threads(stream, 1);
-  const int status = measure_batch(stream, result, &session->tfhe, measure_lookup, BATCH_PER_CORE);
+  const int status =
+      measure_batch(stream, result, &session->tfhe, measure_lookup, BENCH_BATCH_PER_CORE);
   bench_describe(result, ", on one thread");
   sable_stream_free(stream);
   return status;
