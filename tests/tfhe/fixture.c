@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <stdio.h>
+
 key_pair keys;
 key_pair other_keys;
 
@@ -52,6 +54,16 @@ key_pair key_pair_generate(const sable_tfhe_params *params) {
 void key_pair_free(key_pair pair) {
   sable_secret_key_free(pair.secret);
   sable_server_key_free(pair.server);
+}
+
+key_pair key_pair_through_files(key_pair pair) {
+  assert_ok(sable_secret_key_save(pair.secret, test_path("secret.key"), true));
+  assert_ok(sable_server_key_save(pair.server, test_path("server.key"), true));
+  key_pair_free(pair);
+  assert_ok(sable_secret_key_load(&pair.secret, test_path("secret.key")));
+  assert_ok(sable_server_key_load(&pair.server, test_path("server.key")));
+  assert_int_equal(remove(test_path("server.key")), 0);
+  return pair;
 }
 
 uint32_t *random_values(size_t count, uint32_t limit) {

@@ -25,6 +25,9 @@ sable_tfhe_params narrow_params(void);
 key_pair key_pair_generate(const sable_tfhe_params *params);
 void key_pair_free(key_pair pair);
 
+/* Saves the keys, frees them and loads them again. */
+key_pair key_pair_through_files(key_pair pair);
+
 /* Values below `limit`. The caller frees them with test_free. */
 uint32_t *random_values(size_t count, uint32_t limit);
 

@@ -3,16 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "fixture.h"
+#include "measure.h"
 
 /* The table repeats a shuffle of the 256 multiples of 2^-8. A result's nearest multiple tells where
  * the modulus switch landed, and what is left over is the bootstrap's noise. */
 enum { MARK_COUNT = 256, MARK_LOG = 56 };
 static uint64_t mark_at[MARK_COUNT];
 static uint64_t position_of[MARK_COUNT];
-
-/* How far a key's own noise and weight may be from the average that the model takes. */
-static const double key_spread = 0.05;
 
 typedef struct variances {
   double fresh;
@@ -25,31 +22,7 @@ static size_t sample_count(size_t on_cpu) {
 #ifdef __SANITIZE_ADDRESS__
   on_cpu /= 6; /* the kernels are many times slower; the bounds widen to match */
 #endif
-  const bool cpu = sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
-  return cpu ? on_cpu : 32768;
-}
-
-/* Whether about as many groups have a bit set as on average. */
-static bool is_typical(const uint8_t *bits, size_t count, size_t group_size) {
-  double set_count = 0;
-  for (size_t i = 0; i < count; i += group_size)
-    set_count += memchr(bits + i, 1, group_size) != NULL;
-  const double expected = (double)count / (double)group_size * (1 - ldexp(1, -(int)group_size));
-  return fabs(set_count - expected) <= fmax(0.5, expected / 100);
-}
-
-static key_pair typical_keys(const sable_tfhe_params *params) {
-  key_pair pair = {0};
-  const uint8_t *large = NULL;
-  const uint8_t *small = NULL;
-  do {
-    sable_secret_key_free(pair.secret);
-    assert_ok(sable_tfhe_secret_key_generate(&pair.secret, params));
-    assert_ok(sable_tfhe_secret_key_raw(&large, &small, pair.secret));
-  } while (!is_typical(large, (size_t)params->glwe_dimension * params->polynomial_size, 1) ||
-           !is_typical(small, params->lwe_dimension, params->group_size));
-  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret));
-  return pair;
+  return on_a_cpu() ? on_cpu : 32768;
 }
 
 static int shuffle_marks(void **state) {
@@ -76,10 +49,6 @@ static sable_buffer upload_marks(const sable_tfhe_params *params) {
   assert_ok(sable_buffer_write(test_stream, table, words, table.size));
   test_free(words);
   return table;
-}
-
-static double squared(uint64_t error) {
-  return pow(ldexp((double)(int64_t)error, -64), 2);
 }
 
 /* Takes blocks of the middle value through a keyswitch and a bootstrap, and gives their phases
@@ -130,6 +99,7 @@ static variances measure(const sable_tfhe_params *params, size_t count) {
   trace_phases(phases, params, count);
   const uint64_t step = (uint64_t)1 << MARK_LOG;
   const uint64_t slope = (uint64_t)2 * params->polynomial_size >> (64 - MARK_LOG);
+  const uint64_t shift = params->centred ? step / 2 : 0;
   const double share = 1 / (double)count;
   variances mean = {0};
   for (size_t i = 0; i < count; i++) {
@@ -137,22 +107,13 @@ static variances measure(const sable_tfhe_params *params, size_t count) {
     const uint64_t landed = position_of[mark] * step;
     mean.fresh += share * squared(phases[0][i] - ((uint64_t)1 << 62));
     mean.keyswitch += share * squared(phases[1][i] - phases[0][i]);
-    mean.modulus_switch += share * squared(landed - slope * phases[1][i]) / (double)(slope * slope);
+    mean.modulus_switch +=
+        share * squared(landed + shift - slope * phases[1][i]) / (double)(slope * slope);
     mean.bootstrap += share * squared(phases[2][i] - mark * step);
   }
   for (size_t i = 0; i < 3; i++)
     test_free(phases[i]);
   return mean;
-}
-
-/* `slack` is the part of the model that is a deliberate overestimate. */
-static bool agrees(const char *term, double measured, double modelled, double slack, size_t count) {
-  const double room = 5 * sqrt(2 / (double)count) + key_spread;
-  const bool agreed =
-      measured <= modelled * exp(room) && measured >= (modelled - slack) / exp(room);
-  print_message("  %-15s measured 2^%.2f, modelled 2^%.2f%s\n", term, log2(measured),
-                log2(modelled), agreed ? "" : "  OUT OF BOUNDS");
-  return agreed;
 }
 
 /* A shuffled table has no strong frequency, so the table's own term does not arise. */
@@ -300,12 +261,12 @@ static void noise_of_a_flat_table(void **state) {
 }
 
 /* A set so tight that its failures can be counted. */
-static void failures_come_at_the_modelled_rate(void **state) {
-  (void)state;
+static void count_failures(bool centred, uint32_t lwe_dimension) {
   sable_tfhe_params params = named_params("insecure-test");
   params.message_bits = 5;
   params.group_size = 1;
-  params.lwe_dimension = 80;
+  params.centred = centred;
+  params.lwe_dimension = lwe_dimension;
   const key_pair pair = typical_keys(&params);
   const size_t count = sample_count(8000);
   uint32_t *values = random_values(count, 32);
@@ -329,6 +290,12 @@ static void failures_come_at_the_modelled_rate(void **state) {
   test_free(values);
   test_free(results);
   key_pair_free(pair);
+}
+
+static void failures_come_at_the_modelled_rate(void **state) {
+  (void)state;
+  count_failures(false, 80);
+  count_failures(true, 160);
 }
 
 int main(int argc, char **argv) {
