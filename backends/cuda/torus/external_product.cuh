@@ -10,10 +10,8 @@
 #ifndef SBL_CUDA_TORUS_EXTERNAL_PRODUCT_CUH
 #define SBL_CUDA_TORUS_EXTERNAL_PRODUCT_CUH
 
-#include <type_traits>
-
 #include "cuda/torus/fft_batch.cuh"
-#include "sable/torus.h"
+#include "cuda/torus/words.cuh"
 
 namespace sbl::cuda {
 
@@ -30,14 +28,10 @@ __device__ inline int index_of(int slot, int bits) {
 
 // ---- Decomposition ----
 
-// The digits of one thread's points of a polynomial, a level at a time. They are those of `Digits`,
-// in about a third of its instructions, which here cost as much as the transform that follows.
-// `Word` is unsigned, and wider than all the digits together.
+// The digits of one thread's points of a polynomial, a level at a time.
 template <class Word> class PointDigits {
 public:
-  __device__ explicit PointDigits(sable_decomposition decomposition)
-      : base_log_(decomposition.base_log),
-        dropped_bits_(word_bits - decomposition.base_log * decomposition.level_count) {}
+  __device__ explicit PointDigits(sable_decomposition decomposition) : decomposer_(decomposition) {}
 
   // `coefficient(i)` gives the polynomial, as fractions.
   template <class Coefficient>
@@ -45,45 +39,23 @@ public:
                                         const Coefficient &coefficient) {
 #pragma unroll
     for (int r = 0; r < fourier::thread_points; r++) {
-      real_[r] = round(coefficient(run[r]) >> (64 - word_bits));
-      imaginary_[r] = round(coefficient(run[r] + point_count) >> (64 - word_bits));
+      real_[r] = decomposer_.round(coefficient(run[r]));
+      imaginary_[r] = decomposer_.round(coefficient(run[r] + point_count));
     }
   }
 
   __device__ __forceinline__ void next(fourier::Points &points) {
 #pragma unroll
     for (int r = 0; r < fourier::thread_points; r++)
-      points[r] = make_double2(take_digit(real_[r]), take_digit(imaginary_[r]));
+      points[r] = make_double2(decomposer_.template take_digit<int32_t>(real_[r]),
+                               decomposer_.template take_digit<int32_t>(imaginary_[r]));
   }
 
 private:
-  using Signed = std::make_signed_t<Word>;
-  static constexpr int word_bits = 8 * sizeof(Word);
-
-  // One half is negative only if rounding up reached it.
-  __device__ Signed round(Word word) const {
-    const Word half_unit = Word{1} << (dropped_bits_ - 1);
-    const Signed rounded = static_cast<Signed>(word + half_unit) >> dropped_bits_;
-    return word - (Word{1} << (word_bits - 1)) < half_unit ? -rounded : rounded;
-  }
-
-  // Rounds to a multiple of the base. A tie goes up if the next digit's top bit is set.
-  __device__ int32_t take_digit(Signed &rest) const {
-    const Signed tie_goes_up = rest >> (min(2 * base_log_, int{word_bits}) - 1) & 1;
-    const uint32_t before = rest;
-    rest = (rest + ((1 << (base_log_ - 1)) - 1) + tie_goes_up) >> base_log_;
-    return before - static_cast<uint32_t>(rest) * (1U << base_log_);
-  }
-
-  int base_log_;
-  int dropped_bits_;
-  Signed real_[fourier::thread_points] = {};
-  Signed imaginary_[fourier::thread_points] = {};
+  Decomposer<Word> decomposer_;
+  typename Decomposer<Word>::Rest real_[fourier::thread_points] = {};
+  typename Decomposer<Word>::Rest imaginary_[fourier::thread_points] = {};
 };
-
-inline bool fits_narrow_digits(sable_decomposition decomposition) {
-  return decomposition.base_log * decomposition.level_count < 32;
-}
 
 // ---- Multiplication ----
 

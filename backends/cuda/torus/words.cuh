@@ -4,6 +4,7 @@
 #define SBL_CUDA_TORUS_WORDS_CUH
 
 #include <cstdint>
+#include <type_traits>
 
 #include "sable/torus.h"
 
@@ -28,32 +29,43 @@ __device__ inline void store_fraction(void *words, size_t index, uint32_t word_b
     static_cast<uint32_t *>(words)[index] = static_cast<uint32_t>(round_to_bits(fraction, 32));
 }
 
-// The signed digits of a fraction, least significant first, as sable/torus.h defines them.
-class Digits {
+// Cuts fractions into signed digits, least significant first, as sable/torus.h defines them.
+// `Word` is unsigned, and wider than all the digits together.
+template <class Word> class Decomposer {
 public:
-  __host__ __device__ Digits(uint64_t fraction, sable_decomposition decomposition)
-      : base_log_(static_cast<int>(decomposition.base_log)) {
-    const int dropped_bits = 64 - base_log_ * static_cast<int>(decomposition.level_count);
-    const uint64_t half_unit = dropped_bits ? uint64_t{1} << (dropped_bits - 1) : 0;
-    const uint64_t above_half = (uint64_t{1} << 63) + half_unit;
-    rest_ = static_cast<int64_t>(fraction + half_unit) >> dropped_bits;
-    if (fraction >> 63 && fraction < above_half) // one half, and not reached by rounding up
-      rest_ = -rest_;
+  using Rest = std::make_signed_t<Word>; // the digits that have not been taken yet
+
+  __device__ explicit Decomposer(sable_decomposition decomposition)
+      : base_log_(decomposition.base_log),
+        dropped_bits_(word_bits - decomposition.base_log * decomposition.level_count) {}
+
+  // One half is negative only if rounding up reached it.
+  __device__ Rest round(uint64_t fraction) const {
+    const Word word = fraction >> (64 - word_bits);
+    const Word half_unit = Word{1} << (dropped_bits_ - 1);
+    const Rest rounded = static_cast<Rest>(word + half_unit) >> dropped_bits_;
+    return word - (Word{1} << (word_bits - 1)) < half_unit ? -rounded : rounded;
   }
 
-  __host__ __device__ int64_t next() {
-    const uint64_t half_base = uint64_t{1} << (base_log_ - 1);
-    const uint64_t low = static_cast<uint64_t>(rest_) & (2 * half_base - 1);
-    rest_ = rest_ >> (base_log_ - 1) >> 1;
-    const bool carry = low > half_base || (low == half_base && (rest_ & half_base));
-    rest_ += carry;
-    return static_cast<int64_t>(low - (carry ? 2 * half_base : 0));
+  // Rounds to a multiple of the base. A tie goes up if the next digit's top bit is set.
+  template <class Digit = Rest> __device__ Digit take_digit(Rest &rest) const {
+    using Bits = std::make_unsigned_t<Digit>;
+    const Rest tie_goes_up = rest >> (min(2 * base_log_, int{word_bits}) - 1) & 1;
+    const Bits before = rest;
+    rest = (rest + ((Digit{1} << (base_log_ - 1)) - 1) + tie_goes_up) >> base_log_;
+    return before - static_cast<Bits>(rest) * (Bits{1} << base_log_);
   }
 
 private:
+  static constexpr int word_bits = 8 * sizeof(Word);
+
   int base_log_;
-  int64_t rest_;
+  int dropped_bits_;
 };
+
+inline bool fits_narrow_digits(sable_decomposition decomposition) {
+  return decomposition.base_log * decomposition.level_count < 32;
+}
 
 } // namespace sbl::cuda
 
