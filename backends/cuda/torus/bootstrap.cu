@@ -5,7 +5,7 @@
 
 #include "cuda/torus/blind_rotation.cuh"
 #include "cuda/torus/kernels.cuh"
-#include "cuda/torus/words.cuh"
+#include "cuda/torus/modulus_switch.cuh"
 
 namespace sbl::cuda {
 namespace {
@@ -33,9 +33,11 @@ struct Chunk {
   __device__ uint64_t input(uint32_t index) const {
     return load_fraction(job.in, item() * (shape.input_dimension + 1) + index, job.input_bits);
   }
-  __device__ int rotation_bits() const { return __ffs(static_cast<int>(shape.polynomial_size)); }
+  __device__ int modulus_log() const {
+    return __ffs(static_cast<int>(shape.polynomial_size)) - job.interleave_log;
+  }
   __device__ uint32_t switch_modulus(uint64_t fraction) const {
-    return static_cast<uint32_t>(round_to_bits(fraction, rotation_bits()));
+    return static_cast<uint32_t>(round_to_bits(fraction, modulus_log())) << job.interleave_log;
   }
 };
 
@@ -50,25 +52,6 @@ __device__ void switch_mask(const Chunk &chunk) {
         sum += chunk.input(step * group_size + bit);
     chunk.rotations[size_t{blockIdx.x} * chunk.rotation_count + i] = chunk.switch_modulus(sum);
   }
-}
-
-// Half the sum of the mask's rounding errors, in every thread.
-__device__ uint64_t centring_offset(const Chunk &chunk) {
-  __shared__ unsigned long long total;
-  if (threadIdx.x == 0)
-    total = 0;
-  __syncthreads();
-  unsigned long long sum = 0;
-  for (uint32_t i = threadIdx.x; i < chunk.shape.input_dimension; i += blockDim.x) {
-    const uint64_t word = chunk.input(i);
-    sum += (uint64_t{chunk.switch_modulus(word)} << (64 - chunk.rotation_bits())) - word;
-  }
-  for (int distance = warp_size / 2; distance > 0; distance /= 2)
-    sum += __shfl_xor_sync(whole_warp, sum, distance);
-  if (threadIdx.x % warp_size == 0)
-    atomicAdd(&total, sum);
-  __syncthreads();
-  return static_cast<uint64_t>(static_cast<int64_t>(total) >> 1);
 }
 
 __device__ void start_accumulator(const Chunk &chunk, uint32_t body_rotation) {
@@ -89,29 +72,28 @@ __device__ void start_accumulator(const Chunk &chunk, uint32_t body_rotation) {
 
 __global__ void prepare_rotation(const Chunk chunk) {
   switch_mask(chunk);
-  const uint64_t offset = chunk.job.centred ? centring_offset(chunk) : 0;
-  start_accumulator(chunk, chunk.switch_modulus(chunk.input(chunk.shape.input_dimension) + offset));
-}
-
-__global__ void extract_samples(const Chunk chunk) {
-  const sbl_bootstrap_job &job = chunk.job;
-  const uint32_t size = chunk.shape.polynomial_size;
-  const uint64_t *accumulator = chunk.accumulator();
-  for (uint32_t sample = 0; sample < job.sample_count; sample++) {
-    const uint32_t coefficient = sample * job.sample_stride;
-    const size_t start = (chunk.item() * job.sample_count + sample) * (chunk.mask_size() + 1);
-    for (uint32_t i = threadIdx.x; i <= chunk.mask_size(); i += blockDim.x) {
-      const uint32_t place = i & (size - 1);
-      const uint64_t word = accumulator[i - place + ((coefficient - place) & (size - 1))];
-      store_fraction(job.out, start + i, chunk.shape.word_bits, place > coefficient ? -word : word);
-    }
-  }
+  const uint32_t dimension = chunk.shape.input_dimension;
+  const auto mask = [&](uint32_t i) { return chunk.input(i); };
+  const uint64_t offset =
+      chunk.job.centred ? centring_offset(mask, dimension, chunk.modulus_log()) : 0;
+  start_accumulator(chunk, chunk.switch_modulus(chunk.input(dimension) + offset));
 }
 
 __global__ void store_accumulators(const Chunk chunk) {
   for (uint32_t i = threadIdx.x; i < chunk.glwe_size(); i += blockDim.x)
     store_fraction(chunk.job.out, chunk.item() * chunk.glwe_size() + i, chunk.shape.word_bits,
                    chunk.accumulator()[i]);
+}
+
+sable_status store_results(sable_stream *stream, const Chunk &chunk, size_t count) {
+  const sbl_bootstrap_job &job = chunk.job;
+  if (job.sample_count == 0)
+    return launch(stream, store_accumulators, {unsigned(count), threads_per_block}, chunk);
+  const sable_glwe_shape glwe = sbl_bootstrap_ggsw_shape(&chunk.shape).glwe;
+  const size_t first_word = chunk.first * job.sample_count * (chunk.mask_size() + 1);
+  void *const out = static_cast<char *>(job.out) + first_word * (glwe.word_bits / 8);
+  return extract_from(
+      stream, {out, chunk.accumulators, count, glwe, {0, job.sample_count, job.sample_stride}}, 64);
 }
 
 const BlindRotation &rotation_for(const Gpu &gpu, const sable_bootstrap_shape &shape) {
@@ -163,7 +145,7 @@ sable_status bootstrap(sable_stream *stream, const sbl_bootstrap_job *job) {
     SBL_TRY(
         rotation_for(gpu_of(stream), shape)
             .rotate(stream, {job->key, chunk.accumulators, chunk.rotations, count, job->method}));
-    SBL_TRY(launch(stream, job->sample_count ? extract_samples : store_accumulators, grid, chunk));
+    SBL_TRY(store_results(stream, chunk, count));
   }
   return SABLE_OK;
 }

@@ -1,6 +1,6 @@
 // GGSWs in the layout that external_product.cuh describes.
 #include "cuda/torus/external_product.cuh"
-#include "cuda/torus/words.cuh"
+#include "cuda/torus/kernels.cuh"
 
 namespace sbl::cuda {
 namespace {
@@ -46,6 +46,14 @@ sable_status convert_ggsw_polynomials(sable_stream *stream, const fourier::Plan 
   return fourier::transform_batch<false>(stream, plan, GgswSpectra{spectra, plan},
                                          GgswWords{words, word_bits, plan.log_points}, spectra,
                                          count);
+}
+
+sable_status ggsw_convert(sable_stream *stream, void *selectors, const void *raw,
+                          sable_ggsw_shape shape, size_t count) {
+  fourier::ScratchPlan plan(stream, shape.glwe.polynomial_size);
+  SBL_TRY(plan.fill());
+  return convert_ggsw_polynomials(stream, plan.get(), static_cast<double2 *>(selectors), raw,
+                                  shape.glwe.word_bits, count * sbl_ggsw_polynomial_count(shape));
 }
 
 } // namespace sbl::cuda

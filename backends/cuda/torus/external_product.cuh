@@ -51,6 +51,13 @@ public:
                                decomposer_.template take_digit<int32_t>(imaginary_[r]));
   }
 
+  // For a thread that needs one level only.
+  __device__ __forceinline__ void skip_to(fourier::Points &points, int level) {
+    for (int skipped = 0; skipped < level; skipped++)
+      next(points);
+    next(points);
+  }
+
 private:
   Decomposer<Word> decomposer_;
   typename Decomposer<Word>::Rest real_[fourier::thread_points] = {};
@@ -197,22 +204,23 @@ __device__ inline uint64_t to_fraction(double value) {
   return static_cast<uint64_t>(__double2ll_rn((value - rint(value)) * 0x1.0000000000001p64));
 }
 
-// Writes one thread's points of a product to a polynomial, or adds them to it.
-__device__ __forceinline__ void store_product(uint64_t *polynomial, fourier::Run run,
-                                              int point_count, const fourier::Points &points,
-                                              bool add) {
-  uint64_t real[fourier::thread_points] = {};
-  uint64_t imaginary[fourier::thread_points] = {};
+// Writes one thread's points of a product to a polynomial, plus those of `addend` if `add`.
+template <class Word>
+__device__ __forceinline__ void store_product(Word *polynomial, const Word *addend, bool add,
+                                              fourier::Run run, int point_count,
+                                              const fourier::Points &points) {
+  Word real[fourier::thread_points] = {};
+  Word imaginary[fourier::thread_points] = {};
   if (add)
 #pragma unroll
     for (int r = 0; r < fourier::thread_points; r++) {
-      real[r] = polynomial[run[r]];
-      imaginary[r] = polynomial[run[r] + point_count];
+      real[r] = addend[run[r]];
+      imaginary[r] = addend[run[r] + point_count];
     }
 #pragma unroll
   for (int r = 0; r < fourier::thread_points; r++) {
-    polynomial[run[r]] = real[r] + to_fraction(points[r].x);
-    polynomial[run[r] + point_count] = imaginary[r] + to_fraction(points[r].y);
+    polynomial[run[r]] = real[r] + to_word<Word>(to_fraction(points[r].x));
+    polynomial[run[r] + point_count] = imaginary[r] + to_word<Word>(to_fraction(points[r].y));
   }
 }
 

@@ -97,15 +97,14 @@ sable_status fill_twiddles(sable_stream *stream, double2 *twiddles, uint32_t pol
 
 sable_status fft(sable_stream *stream, const sbl_fft_job *job) {
   const size_t size = job->polynomial_size;
-  Scratch<double2> twiddles(stream);
-  SBL_TRY(twiddles.allocate(fourier::Plan::twiddle_count(size)));
-  SBL_TRY(fourier::fill_twiddles(stream, twiddles.get(), size));
-  const fourier::Plan plan(size, twiddles.get());
+  fourier::ScratchPlan scratch_plan(stream, size);
+  SBL_TRY(scratch_plan.fill());
+  const fourier::Plan plan = scratch_plan.get();
 
   Scratch<double2> between(stream);
   size_t capacity = job->count;
-  if (plan.log_parts() > 0) { // half of the budget, which leaves room for the twiddles
-    capacity = chunk_size(stream, job->count, 2 * size * sizeof(double));
+  if (plan.log_parts() > 0) {
+    capacity = fourier::chunk_of_spectra(stream, job->count, plan.points());
     SBL_TRY(between.allocate(capacity * plan.points()));
   }
   for (size_t first = 0; first < job->count; first += capacity)

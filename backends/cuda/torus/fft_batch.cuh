@@ -36,20 +36,51 @@ struct Plan {
 
 sable_status fill_twiddles(sable_stream *stream, double2 *twiddles, uint32_t polynomial_size);
 
+// A plan for the work that is queued within a scope, with no key to keep its twiddles.
+class ScratchPlan {
+public:
+  ScratchPlan(sable_stream *stream, uint32_t polynomial_size)
+      : stream_(stream), polynomial_size_(polynomial_size), twiddles_(stream) {}
+
+  sable_status fill() {
+    SBL_TRY(twiddles_.allocate(Plan::twiddle_count(polynomial_size_)));
+    return fill_twiddles(stream_, twiddles_.get(), polynomial_size_);
+  }
+  Plan get() const { return Plan(polynomial_size_, twiddles_.get()); }
+
+private:
+  sable_stream *stream_;
+  uint32_t polynomial_size_;
+  Scratch<double2> twiddles_;
+};
+
+// How many items' spectra to keep in scratch at once. They take half of the budget, which leaves
+// room for twiddles or accumulators.
+inline size_t chunk_of_spectra(const sable_stream *stream, size_t count, size_t item_points,
+                               size_t multiple = 1) {
+  // More points than this gain nothing, and fewer keep the kernels' indices within 32 bits.
+  constexpr size_t most_points = size_t{1} << 26;
+  return chunk_size(stream, sbl_size_min(count, most_points / item_points),
+                    2 * item_points * sizeof(double2), multiple);
+}
+
 // A source and sink of points as they are.
 struct Spectra {
   double2 *values;
   int log_points;
 
+  __device__ double2 &at(size_t polynomial, int position) const {
+    return values[(polynomial << log_points) + position];
+  }
   __device__ void load(Points &points, size_t polynomial, Run run) const {
 #pragma unroll
     for (int r = 0; r < thread_points; r++)
-      points[r] = values[(polynomial << log_points) + run[r]];
+      points[r] = at(polynomial, run[r]);
   }
   __device__ void store(size_t polynomial, Run run, const Points &points) const {
 #pragma unroll
     for (int r = 0; r < thread_points; r++)
-      values[(polynomial << log_points) + run[r]] = points[r];
+      at(polynomial, run[r]) = points[r];
   }
 };
 

@@ -62,6 +62,16 @@ bool is_worth_spreading(const Gpu &gpu, const RotationBatch &batch) {
          batch.count <= size_t(gpu.multiprocessor_count) / 2;
 }
 
+size_t items_per_block(const Gpu &gpu, const RotationJob &job, size_t block_capacity) {
+  if (job.method == SABLE_BOOTSTRAP_LOW_LATENCY)
+    return 1;
+  if (job.method == SABLE_BOOTSTRAP_THROUGHPUT)
+    return sbl_size_min(block_capacity, job.count);
+  // As few as keeps the number of rounds over the GPU at its least.
+  const size_t rounds = sbl_divide_up(job.count, block_capacity * gpu.multiprocessor_count);
+  return sbl_divide_up(job.count, rounds * gpu.multiprocessor_count);
+}
+
 sable_status rotate(sable_stream *stream, const RotationJob &job) {
   const sable_bootstrap_shape &shape = job.key->shape;
   const KeyLayout layout(shape);
@@ -76,10 +86,12 @@ sable_status rotate(sable_stream *stream, const RotationJob &job) {
                                job.accumulators,
                                job.rotations,
                                job.count};
-  const size_t block_capacity = fused_block_capacity(gpu_of(stream), shape);
-  if (block_capacity == 0 || is_worth_spreading(gpu_of(stream), batch))
+  const Gpu &gpu = gpu_of(stream);
+  const size_t block_capacity = fused_block_capacity(gpu, shape);
+  if (block_capacity == 0 ||
+      (job.method != SABLE_BOOTSTRAP_THROUGHPUT && is_worth_spreading(gpu, batch)))
     return rotate_spread(stream, batch);
-  return rotate_fused(stream, batch, block_capacity);
+  return rotate_fused(stream, batch, items_per_block(gpu, job, block_capacity));
 }
 
 } // namespace

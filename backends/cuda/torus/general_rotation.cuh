@@ -43,11 +43,16 @@ struct RotationBatch {
     return accumulators + size_t(item * columns + column) * polynomial_size();
   }
 
-  // A classic step decomposes accumulator * X^rotation - accumulator.
+  // A classic step decomposes accumulator * X^rotation - accumulator, and a multi-bit step the
+  // accumulator itself.
   template <class Word>
-  __device__ __forceinline__ void start_difference(PointDigits<Word> &digits, int step, int item,
-                                                   int column, fourier::Run run) const {
+  __device__ __forceinline__ void start_digits(PointDigits<Word> &digits, bool is_classic, int step,
+                                               int item, int column, fourier::Run run) const {
     const uint64_t *words = accumulator(item, column);
+    if (!is_classic) {
+      digits.start(run, plan.points(), [&](uint32_t i) { return words[i]; });
+      return;
+    }
     const uint32_t rotation = __ldg(rotations + item * rotation_count() + step);
     const uint32_t size = polynomial_size();
     digits.start(run, plan.points(), [&](uint32_t i) {
@@ -56,12 +61,11 @@ struct RotationBatch {
     });
   }
 
-  // A multi-bit step decomposes the accumulator itself.
-  template <class Word>
-  __device__ __forceinline__ void start_accumulator(PointDigits<Word> &digits, int item, int column,
-                                                    fourier::Run run) const {
-    const uint64_t *words = accumulator(item, column);
-    digits.start(run, plan.points(), [&](uint32_t i) { return words[i]; });
+  // A classic step adds its product to the accumulator, and a multi-bit step replaces it.
+  __device__ __forceinline__ void update(bool is_classic, int item, int column, fourier::Run run,
+                                         const fourier::Points &points) const {
+    uint64_t *words = accumulator(item, column);
+    store_product(words, words, is_classic, run, plan.points(), points);
   }
 
   __device__ GgswValues key(int step, int slot) const {
@@ -76,7 +80,8 @@ struct RotationBatch {
 
 // How many items a block of the fused form can take; 0 if the shape is too large for it.
 size_t fused_block_capacity(const Gpu &gpu, const sable_bootstrap_shape &shape);
-sable_status rotate_fused(sable_stream *stream, const RotationBatch &batch, size_t block_capacity);
+// With `items` to a block.
+sable_status rotate_fused(sable_stream *stream, const RotationBatch &batch, size_t items);
 sable_status rotate_spread(sable_stream *stream, const RotationBatch &batch);
 
 } // namespace sbl::cuda

@@ -14,6 +14,12 @@ const sbl_torus_kernels torus_kernels = {
     .bootstrap_key_convert = bootstrap_key_convert,
     .bootstrap = bootstrap,
     .bootstrap_width = bootstrap_width,
+    .multiply = multiply_polynomials,
+    .rotate_sum = rotate_sum,
+    .modulus_switch = modulus_switch,
+    .extract = extract,
+    .ggsw_convert = ggsw_convert,
+    .cmux = cmux,
 };
 
 } // namespace sbl::cuda

@@ -113,19 +113,21 @@ __global__ void decompose(uint32_t *digits, void *out, const void *in, const Lay
   const uint32_t half = threadIdx.x / 2 % 2;
   const size_t item = size_t{blockIdx.y} * tile_height + lane / 4 + 8 * (threadIdx.x % 2);
   const sable_lwe_shape input = layout.shape.input;
+  const Decomposer<uint64_t> decomposer(layout.shape.decomposition);
   const auto digits_of = [&](uint32_t byte) {
     const uint32_t word = blockIdx.x * slice_depth + word_in_group(lane, half, byte);
     const bool real = item < count && word < layout.shape.digit_words;
-    return Digits(real ? load_fraction(in, item * layout.in_stride + word, input.word_bits) : 0,
-                  layout.shape.decomposition);
+    return decomposer.round(
+        real ? load_fraction(in, item * layout.in_stride + word, input.word_bits) : 0);
   };
-  Digits words[4] = {digits_of(0), digits_of(1), digits_of(2), digits_of(3)};
+  int64_t words[4] = {digits_of(0), digits_of(1), digits_of(2), digits_of(3)};
 
   const size_t first_slice =
       size_t{blockIdx.y} * layout.slice_count + blockIdx.x * layout.slices_per_group;
   digits += first_slice * blockDim.x + threadIdx.x;
   for (uint32_t level = 0; level < layout.shape.decomposition.level_count; level++) {
-    int64_t rest[4] = {words[0].next(), words[1].next(), words[2].next(), words[3].next()};
+    int64_t rest[4] = {decomposer.take_digit(words[0]), decomposer.take_digit(words[1]),
+                       decomposer.take_digit(words[2]), decomposer.take_digit(words[3])};
 #pragma unroll 1
     for (uint32_t i = 0; i < layout.digit_bytes; i++, digits += blockDim.x) {
       uint32_t bytes = 0;

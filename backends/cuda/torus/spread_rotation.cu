@@ -24,13 +24,8 @@ template <class Word> struct StepDigits {
     const int items = batch.count;
     const int row = spectrum / items;
     PointDigits<Word> digits(batch.decomposition);
-    if (batch.classic())
-      batch.start_difference(digits, step, spectrum % items, row % batch.columns, run);
-    else
-      batch.start_accumulator(digits, spectrum % items, row % batch.columns, run);
-    for (int level = 0; level < row / batch.columns; level++)
-      digits.next(points);
-    digits.next(points);
+    batch.start_digits(digits, batch.classic(), step, spectrum % items, row % batch.columns, run);
+    digits.skip_to(points, row / batch.columns);
   }
 };
 
@@ -39,8 +34,7 @@ struct Accumulators {
 
   __device__ __forceinline__ void store(int spectrum, Run run, const Points &points) const {
     const int items = batch.count;
-    store_product(batch.accumulator(spectrum % items, spectrum / items), run, batch.plan.points(),
-                  points, batch.classic());
+    batch.update(batch.classic(), spectrum % items, spectrum / items, run, points);
   }
 };
 
@@ -116,11 +110,8 @@ sable_status rotate_chunk(sable_stream *stream, const RotationBatch &batch, doub
 } // namespace
 
 sable_status rotate_spread(sable_stream *stream, const RotationBatch &batch) {
-  // More points than this gain nothing, and fewer keep the kernels' indices within 32 bits.
-  constexpr size_t chunk_points = size_t{1} << 26;
   const size_t item_points = size_t(batch.rows()) * batch.plan.points();
-  const size_t capacity = chunk_size(stream, sbl_size_min(batch.count, chunk_points / item_points),
-                                     2 * item_points * sizeof(double2), tile_items);
+  const size_t capacity = fourier::chunk_of_spectra(stream, batch.count, item_points, tile_items);
   Scratch<double2> spectra(stream);
   SBL_TRY(spectra.allocate(capacity * item_points));
   const auto rotate =

@@ -21,12 +21,21 @@ __host__ __device__ inline uint64_t round_to_bits(uint64_t fraction, int bits) {
   return (fraction + (uint64_t{1} << (63 - bits))) >> (64 - bits);
 }
 
+template <class Word> __device__ Word to_word(uint64_t fraction) {
+  return sizeof(Word) == sizeof(fraction) ? fraction : round_to_bits(fraction, 32);
+}
+
 __device__ inline void store_fraction(void *words, size_t index, uint32_t word_bits,
                                       uint64_t fraction) {
   if (word_bits == 64)
     static_cast<uint64_t *>(words)[index] = fraction;
   else
-    static_cast<uint32_t *>(words)[index] = static_cast<uint32_t>(round_to_bits(fraction, 32));
+    static_cast<uint32_t *>(words)[index] = to_word<uint32_t>(fraction);
+}
+
+template <class Word> __device__ void add_atomically(Word *word, Word term) {
+  using Atomic = std::conditional_t<sizeof(Word) == 8, unsigned long long, unsigned>;
+  atomicAdd(reinterpret_cast<Atomic *>(word), static_cast<Atomic>(term));
 }
 
 // Cuts fractions into signed digits, least significant first, as sable/torus.h defines them.
