@@ -53,8 +53,7 @@ struct Batch {
     const Stored *if_one = static_cast<const Stored *>(job.if_one) + start;
     digits.start(run, plan.points(), [&](uint32_t i) {
       const Stored turned = __ldg(if_one + ((i + job.turn) & (size() - 1)));
-      const Stored difference = ((i + job.turn) & size() ? -turned : turned) - __ldg(if_zero + i);
-      return uint64_t{difference} << (64 - 8 * sizeof(Stored));
+      return from_word<Stored>(((i + job.turn) & size() ? -turned : turned) - __ldg(if_zero + i));
     });
   }
 

@@ -21,6 +21,10 @@ __host__ __device__ inline uint64_t round_to_bits(uint64_t fraction, int bits) {
   return (fraction + (uint64_t{1} << (63 - bits))) >> (64 - bits);
 }
 
+template <class Word> __device__ uint64_t from_word(Word word) {
+  return uint64_t{word} << (64 - 8 * sizeof(Word));
+}
+
 template <class Word> __device__ Word to_word(uint64_t fraction) {
   return sizeof(Word) == sizeof(fraction) ? fraction : round_to_bits(fraction, 32);
 }
