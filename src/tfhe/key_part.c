@@ -21,6 +21,11 @@ static const size_t shape_fields[][SBL_STORED_SHAPE_SIZE + 1] = {
                             FIELD(bootstrap.glwe_dimension), FIELD(bootstrap.polynomial_size),
                             FIELD(bootstrap.group_size), FIELD(bootstrap.decomposition.base_log),
                             FIELD(bootstrap.decomposition.level_count)},
+    [SBL_PART_PACKING] = {FIELD(packing.input.word_bits), FIELD(packing.input.dimension),
+                          FIELD(packing.output.word_bits), FIELD(packing.output.glwe_dimension),
+                          FIELD(packing.output.polynomial_size),
+                          FIELD(packing.decomposition.base_log),
+                          FIELD(packing.decomposition.level_count), FIELD(packing.function_count)},
 };
 
 sbl_stored_design sbl_part_design_store(const sbl_part_design *design) {
@@ -49,6 +54,8 @@ bool sbl_part_designs_equal(const sbl_part_design *left, const sbl_part_design *
 static sable_lwe_shape output_key(const sbl_part_design *design) {
   if (design->sort == SBL_PART_KEYSWITCH)
     return design->keyswitch.output;
+  if (design->sort == SBL_PART_PACKING)
+    return sbl_sample_shape(design->packing.output);
   const sable_bootstrap_shape *shape = &design->bootstrap;
   return (sable_lwe_shape){shape->word_bits, shape->glwe_dimension * shape->polynomial_size};
 }
@@ -56,6 +63,8 @@ static sable_lwe_shape output_key(const sbl_part_design *design) {
 static sable_status check_shape(const sbl_part_design *design) {
   if (design->sort == SBL_PART_KEYSWITCH)
     return sbl_keyswitch_shape_check(&design->keyswitch);
+  if (design->sort == SBL_PART_PACKING)
+    return sbl_packing_shape_check(&design->packing);
   return sbl_bootstrap_shape_check(&design->bootstrap);
 }
 
@@ -87,6 +96,8 @@ bool sbl_part_design_is_secure(const sbl_part_design *design) {
 size_t sbl_part_design_size(const sbl_part_design *design, bool seeded) {
   if (design->sort == SBL_PART_KEYSWITCH)
     return sbl_keyswitch_raw_size(&design->keyswitch, seeded);
+  if (design->sort == SBL_PART_PACKING)
+    return sbl_packing_raw_size(&design->packing, seeded);
   return sbl_bootstrap_raw_size(&design->bootstrap, seeded);
 }
 
@@ -96,6 +107,12 @@ void sbl_part_design_describe(char *text, size_t size, const sbl_part_design *de
     (void)snprintf(text, size, "keyswitch %ux%u from %u to %u", shape->decomposition.base_log,
                    shape->decomposition.level_count, shape->input.dimension,
                    shape->output.dimension);
+  } else if (design->sort == SBL_PART_PACKING) {
+    const sable_packing_shape *shape = &design->packing;
+    (void)snprintf(text, size, "%spacking %ux%u from %u to k=%u, N=%u",
+                   shape->function_count ? "functional " : "", shape->decomposition.base_log,
+                   shape->decomposition.level_count, shape->input.dimension,
+                   shape->output.glwe_dimension, shape->output.polynomial_size);
   } else {
     const sable_bootstrap_shape *shape = &design->bootstrap;
     (void)snprintf(text, size, "bootstrap %ux%u from %u to k=%u, N=%u in groups of %u",
@@ -114,6 +131,11 @@ sable_status sbl_device_part_create(sable_stream *stream, sbl_device_part *copy,
     return sable_keyswitch_key_create(stream, &copy->keyswitch, &design.keyswitch, seed,
                                       part->words, part->size);
   }
+  if (design.sort == SBL_PART_PACKING) {
+    design.packing.struct_size = sizeof design.packing;
+    return sable_packing_key_create(stream, &copy->packing, &design.packing, seed, part->words,
+                                    part->size);
+  }
   design.bootstrap.struct_size = sizeof design.bootstrap;
   return sable_bootstrap_key_create(stream, &copy->bootstrap, &design.bootstrap, seed, part->words,
                                     part->size);
@@ -122,6 +144,8 @@ sable_status sbl_device_part_create(sable_stream *stream, sbl_device_part *copy,
 void sbl_device_part_free(sbl_device_part copy, sbl_part_sort sort) {
   if (sort == SBL_PART_KEYSWITCH)
     sable_keyswitch_key_free(copy.keyswitch);
+  else if (sort == SBL_PART_PACKING)
+    sable_packing_key_free(copy.packing);
   else
     sable_bootstrap_key_free(copy.bootstrap);
 }

@@ -18,6 +18,7 @@ typedef struct sbl_part_design {
   union {
     sable_keyswitch_shape keyswitch;
     sable_bootstrap_shape bootstrap;
+    sable_packing_shape packing;
   };
   sable_tfhe_noise noise; /* of its ciphertexts, in terms of their own words */
 } sbl_part_design;
@@ -34,6 +35,7 @@ typedef struct sbl_key_part {
 typedef union sbl_device_part {
   sable_keyswitch_key *keyswitch;
   sable_bootstrap_key *bootstrap;
+  sable_packing_key *packing;
 } sbl_device_part;
 
 /* ---- Designs ---- */
@@ -81,5 +83,9 @@ sable_status sbl_keyswitch_part_generate(sbl_key_part *part, const uint8_t *inpu
                                          const uint8_t *output_bits);
 sable_status sbl_bootstrap_part_generate(sbl_key_part *part, const uint8_t *input_bits,
                                          const uint8_t *output_bits);
+
+/* A private functional key gets a circuit bootstrap's functions, so it has k + 1 of them. */
+sable_status sbl_packing_part_generate(sbl_key_part *part, const uint8_t *input_bits,
+                                       const uint8_t *output_bits);
 
 #endif

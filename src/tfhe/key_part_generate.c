@@ -50,34 +50,71 @@ static uint64_t ggsw_bit(const generation *job, size_t ggsw) {
   return matches;
 }
 
+/* Adds `factor` times -S_row, or times 1 for the last row. */
+static void add_row(uint64_t *polynomial, uint64_t factor, size_t row, sable_glwe_shape shape,
+                    const uint8_t *key_bits) {
+  if (row == shape.glwe_dimension) {
+    polynomial[0] += factor;
+    return;
+  }
+  const uint8_t *bits = key_bits + row * shape.polynomial_size;
+  for (size_t i = 0; i < shape.polynomial_size; i++)
+    polynomial[i] -= factor & (0 - (uint64_t)bits[i]);
+}
+
+static sable_status encrypt_polynomials(sbl_key_part *part, const generation *job,
+                                        sable_glwe_shape shape, sbl_polynomial_source *source,
+                                        size_t count) {
+  const sbl_glwe_secret output = {.word_bits = shape.word_bits,
+                                  .dimension = shape.glwe_dimension,
+                                  .polynomial_size = shape.polynomial_size,
+                                  .noise = part->design.noise,
+                                  .bits = job->output_bits};
+  return sbl_glwe_encrypt_seeded(&part->seed, part->words, &output, source, job, count);
+}
+
+static sable_glwe_shape accumulator_shape(const sable_bootstrap_shape *shape) {
+  return (sable_glwe_shape){shape->word_bits, shape->glwe_dimension, shape->polynomial_size};
+}
+
 static void add_ggsw_row(uint64_t *polynomial, const void *context, size_t index) {
   const generation *job = context;
   const sable_bootstrap_shape *shape = &job->design->bootstrap;
   const size_t row_count = shape->glwe_dimension + 1;
   const size_t level_count = shape->decomposition.level_count;
-  const size_t row = index % row_count;
   const uint64_t gadget =
       ggsw_bit(job, index / row_count / level_count)
       << weight_log(shape->decomposition, shape->word_bits, index / row_count % level_count);
-  if (row == shape->glwe_dimension) {
-    polynomial[0] += gadget;
-    return;
-  }
-  const size_t size = shape->polynomial_size;
-  const uint8_t *bits = job->output_bits + row * size;
-  for (size_t i = 0; i < size; i++)
-    polynomial[i] -= gadget & (0 - (uint64_t)bits[i]);
+  add_row(polynomial, gadget, index % row_count, accumulator_shape(shape), job->output_bits);
 }
 
 sable_status sbl_bootstrap_part_generate(sbl_key_part *part, const uint8_t *input_bits,
                                          const uint8_t *output_bits) {
   const sable_bootstrap_shape *shape = &part->design.bootstrap;
   const generation job = {&part->design, input_bits, output_bits};
-  const sbl_glwe_secret output = {.word_bits = shape->word_bits,
-                                  .dimension = shape->glwe_dimension,
-                                  .polynomial_size = shape->polynomial_size,
-                                  .noise = part->design.noise,
-                                  .bits = output_bits};
-  return sbl_glwe_encrypt_seeded(&part->seed, part->words, &output, add_ggsw_row, &job,
-                                 sbl_bootstrap_ciphertext_count(shape));
+  return encrypt_polynomials(part, &job, accumulator_shape(shape), add_ggsw_row,
+                             sbl_bootstrap_ciphertext_count(shape));
+}
+
+/* A public packing key is like the last function of a private one, without the body's entries. */
+static void add_packing_entry(uint64_t *polynomial, const void *context, size_t index) {
+  const generation *job = context;
+  const sable_packing_shape *shape = &job->design->packing;
+  const size_t level_count = shape->decomposition.level_count;
+  const size_t word_count = (size_t)shape->input.dimension + 1;
+  const size_t word = index / level_count % word_count;
+  const size_t row =
+      shape->function_count ? index / level_count / word_count : shape->output.glwe_dimension;
+  const uint64_t bit = word < shape->input.dimension ? job->input_bits[word] : UINT64_MAX;
+  add_row(polynomial,
+          bit << weight_log(shape->decomposition, shape->output.word_bits, index % level_count),
+          row, shape->output, job->output_bits);
+}
+
+sable_status sbl_packing_part_generate(sbl_key_part *part, const uint8_t *input_bits,
+                                       const uint8_t *output_bits) {
+  const sable_packing_shape *shape = &part->design.packing;
+  const generation job = {&part->design, input_bits, output_bits};
+  return encrypt_polynomials(part, &job, shape->output, add_packing_entry,
+                             sbl_packing_ciphertext_count(shape));
 }
