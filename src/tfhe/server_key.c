@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/size.h"
 #include "base/status.h"
 
 /* A part on a device. Each has its own lock, so that no upload waits for another. */
@@ -126,7 +127,28 @@ static const sbl_key_operations operations = {.kind = SABLE_FILE_SERVER_KEY,
                                               .describe_part = describe_part,
                                               .free = free_key};
 
+/* Linux grants more memory than it has, and kills the process that then fills it. A host that
+ * does not tell what it has free gets the benefit of the doubt. */
+static sable_status check_host_room(const sbl_tfhe_key_plan *plan) {
+  enum { MEBIBYTE = 1 << 20 };
+  size_t size = 0;
+  for (size_t i = 0; i < SBL_TFHE_PART_COUNT; i++)
+    if (plan->designs[i].sort != SBL_PART_ABSENT)
+      size = sbl_size_add(size, sbl_part_design_size(&plan->designs[i], plan->seeded[i]));
+  sable_device *host = NULL;
+  size_t total = 0;
+  size_t available = 0;
+  SBL_TRY(sable_device_find(&host, "cpu"));
+  if (sable_device_memory(host, &total, &available) == SABLE_OK && size > available)
+    return SBL_FAIL(SABLE_ERROR_MEMORY,
+                    "the server key needs %zu MiB of host memory, where %zu of %zu MiB are free; "
+                    "use smaller parameters or a larger machine",
+                    sbl_divide_up(size, MEBIBYTE), available / MEBIBYTE, total / MEBIBYTE);
+  return SABLE_OK;
+}
+
 static sable_status allocate_parts(sbl_tfhe_server_key *key, const sbl_tfhe_key_plan *plan) {
+  SBL_TRY(check_host_room(plan));
   key->cache = sbl_alloc(1, sizeof *key->cache);
   if (!key->cache)
     return SABLE_ERROR_MEMORY;
