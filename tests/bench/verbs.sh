@@ -24,7 +24,7 @@ expect() {
 }
 
 if [[ $part == rates ]]; then
-  expect 0 '*bootstrap.throughput*checked*keyswitch.throughput*checked*core*checked*one thread*' bench
+  expect 0 '*bootstrap.throughput*checked*keyswitch.throughput*checked*core*checked*one thread*classic*checked*gate*checked*latency.1 *checked*latency.32*checked*' bench
   exit
 fi
 
