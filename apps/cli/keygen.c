@@ -166,7 +166,7 @@ const cli_verb cli_keygen = {
                 {.name = "scheme", .value_name = "NAME", .help = "tfhe (the default)"},
                 {.name = "params",
                  .value_name = "NAME",
-                 .help = "default, or insecure-test, which is quick and protects nothing"},
+                 .help = "a set that 'sable params' lists; tables need one of 4 bits"},
                 {.name = "force", .help = "replace keys that are in DIR already"},
                 CLI_SECRET_DEVICE_OPTION},
     .run = run,
