@@ -18,18 +18,20 @@
 extern "C" {
 #endif
 
-typedef struct sable_tfhe_bits sable_tfhe_bits;
+typedef struct sable_tfhe_booleans sable_tfhe_booleans;
 
 /* No secret reaches the device. */
-sable_status sable_tfhe_bits_encrypt(sable_stream *stream, sable_tfhe_bits **out,
-                                     const sable_secret_key *key, const bool *values, size_t count);
+sable_status sable_tfhe_booleans_encrypt(sable_stream *stream, sable_tfhe_booleans **out,
+                                         const sable_secret_key *key, const bool *values,
+                                         size_t count);
 
 /* Waits for the stream. `count` must be the array's. */
-sable_status sable_tfhe_bits_decrypt(sable_stream *stream, bool *values, size_t count,
-                                     const sable_secret_key *key, const sable_tfhe_bits *in);
+sable_status sable_tfhe_booleans_decrypt(sable_stream *stream, bool *values, size_t count,
+                                         const sable_secret_key *key,
+                                         const sable_tfhe_booleans *in);
 
-void sable_tfhe_bits_free(sable_tfhe_bits *bits); /* NULL is allowed */
-size_t sable_tfhe_bits_count(const sable_tfhe_bits *bits);
+void sable_tfhe_booleans_free(sable_tfhe_booleans *bits); /* NULL is allowed */
+size_t sable_tfhe_booleans_count(const sable_tfhe_booleans *bits);
 
 /* ---- Gates, bit by bit ----
  *
@@ -47,17 +49,19 @@ typedef enum sable_gate {
 } sable_gate;
 
 /* One blind rotation and one keyswitch for each bit. */
-sable_status sable_tfhe_gate(sable_stream *stream, sable_tfhe_bits **out,
+sable_status sable_tfhe_gate(sable_stream *stream, sable_tfhe_booleans **out,
                              const sable_server_key *key, sable_gate gate,
-                             const sable_tfhe_bits *left, const sable_tfhe_bits *right);
+                             const sable_tfhe_booleans *left, const sable_tfhe_booleans *right);
 
 /* Two blind rotations for each bit, and one keyswitch if the set is `under_small_key`, else two. */
-sable_status sable_tfhe_mux(sable_stream *stream, sable_tfhe_bits **out,
-                            const sable_server_key *key, const sable_tfhe_bits *condition,
-                            const sable_tfhe_bits *if_true, const sable_tfhe_bits *if_false);
+sable_status sable_tfhe_mux(sable_stream *stream, sable_tfhe_booleans **out,
+                            const sable_server_key *key, const sable_tfhe_booleans *condition,
+                            const sable_tfhe_booleans *if_true,
+                            const sable_tfhe_booleans *if_false);
 
 /* Needs no key, and adds no noise. */
-sable_status sable_tfhe_not(sable_stream *stream, sable_tfhe_bits **out, const sable_tfhe_bits *in);
+sable_status sable_tfhe_not(sable_stream *stream, sable_tfhe_booleans **out,
+                            const sable_tfhe_booleans *in);
 
 /* The noise model's failure rates, for operands with the most noise that gates leave. */
 typedef struct sable_tfhe_gates_info {
@@ -76,20 +80,20 @@ sable_status sable_tfhe_gates_describe(sable_tfhe_gates_info *info,
  * False is the value 0, and true is 2^(message_bits-1), which is 1 with the set "boolean". Blocks
  * of any other value give bits that mean nothing. Noise is unchanged. */
 
-sable_status sable_tfhe_bits_from_blocks(sable_stream *stream, sable_tfhe_bits **out,
-                                         const sable_tfhe_blocks *in);
-sable_status sable_tfhe_bits_to_blocks(sable_stream *stream, sable_tfhe_blocks **out,
-                                       const sable_tfhe_bits *in);
+sable_status sable_tfhe_booleans_from_blocks(sable_stream *stream, sable_tfhe_booleans **out,
+                                             const sable_tfhe_blocks *in);
+sable_status sable_tfhe_booleans_to_blocks(sable_stream *stream, sable_tfhe_blocks **out,
+                                           const sable_tfhe_booleans *in);
 
 /* ---- Raw words, as sable/tfhe_raw.h has them for blocks ---- */
 
 /* The bits are taken to have the most noise that gates leave. */
-sable_status sable_tfhe_bits_import(sable_stream *stream, sable_tfhe_bits **out,
-                                    const sable_tfhe_params *params,
-                                    const sable_fingerprint *fingerprint, const void *words,
-                                    size_t size);
-sable_status sable_tfhe_bits_export(sable_stream *stream, void *words, size_t size,
-                                    const sable_tfhe_bits *in);
+sable_status sable_tfhe_booleans_import(sable_stream *stream, sable_tfhe_booleans **out,
+                                        const sable_tfhe_params *params,
+                                        const sable_fingerprint *fingerprint, const void *words,
+                                        size_t size);
+sable_status sable_tfhe_booleans_export(sable_stream *stream, void *words, size_t size,
+                                        const sable_tfhe_booleans *in);
 
 #ifdef __cplusplus
 }

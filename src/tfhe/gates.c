@@ -7,7 +7,7 @@
 #include "base/size.h"
 #include "base/status.h"
 #include "device/device.h"
-#include "tfhe/bits.h"
+#include "tfhe/booleans.h"
 #include "tfhe/keys.h"
 #include "tfhe/lookup.h"
 #include "tfhe/words.h"
@@ -101,21 +101,22 @@ static sable_status run_gate(sable_stream *stream, const sable_tfhe_blocks *out,
   return status;
 }
 
-sable_status sable_tfhe_gate(sable_stream *stream, sable_tfhe_bits **out,
+sable_status sable_tfhe_gate(sable_stream *stream, sable_tfhe_booleans **out,
                              const sable_server_key *key, sable_gate gate,
-                             const sable_tfhe_bits *left, const sable_tfhe_bits *right) {
-  SBL_TRY(sbl_bits_begin(out));
+                             const sable_tfhe_booleans *left, const sable_tfhe_booleans *right) {
+  SBL_TRY(sbl_booleans_begin(out));
   if ((size_t)gate >= SBL_COUNT_OF(gate_sums))
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "there is no gate number %d; use a sable_gate",
                     (int)gate);
-  const sable_tfhe_blocks *operands[] = {sbl_bits_as_blocks(left), sbl_bits_as_blocks(right)};
+  const sable_tfhe_blocks *operands[] = {sbl_booleans_as_blocks(left),
+                                         sbl_booleans_as_blocks(right)};
   const sbl_tfhe_set *set = NULL;
   SBL_TRY(check_operands(stream, &set, key, operands, SBL_COUNT_OF(operands)));
   SBL_TRY(
       check_failure(set, log2_gate_failure(set, gate, operands[0]->noise + operands[1]->noise)));
   sable_tfhe_blocks *made = NULL;
   SBL_TRY(sbl_tfhe_blocks_create(stream, &made, &key->common.owner, set, operands[0]->count, 1));
-  return sbl_bits_finish(out, &made, run_gate(stream, made, key, gate, operands));
+  return sbl_booleans_finish(out, &made, run_gate(stream, made, key, gate, operands));
 }
 
 enum { CONDITION, IF_TRUE, IF_FALSE, MUX_OPERAND_COUNT };
@@ -172,12 +173,14 @@ static sable_status mux_chunks(sable_stream *stream, mux *job, const sable_serve
   return SABLE_OK;
 }
 
-sable_status sable_tfhe_mux(sable_stream *stream, sable_tfhe_bits **out,
-                            const sable_server_key *key, const sable_tfhe_bits *condition,
-                            const sable_tfhe_bits *if_true, const sable_tfhe_bits *if_false) {
-  SBL_TRY(sbl_bits_begin(out));
-  const sable_tfhe_blocks *operands[] = {sbl_bits_as_blocks(condition), sbl_bits_as_blocks(if_true),
-                                         sbl_bits_as_blocks(if_false)};
+sable_status sable_tfhe_mux(sable_stream *stream, sable_tfhe_booleans **out,
+                            const sable_server_key *key, const sable_tfhe_booleans *condition,
+                            const sable_tfhe_booleans *if_true,
+                            const sable_tfhe_booleans *if_false) {
+  SBL_TRY(sbl_booleans_begin(out));
+  const sable_tfhe_blocks *operands[] = {sbl_booleans_as_blocks(condition),
+                                         sbl_booleans_as_blocks(if_true),
+                                         sbl_booleans_as_blocks(if_false)};
   const sbl_tfhe_set *set = NULL;
   SBL_TRY(check_operands(stream, &set, key, operands, MUX_OPERAND_COUNT));
   const double noise =
@@ -191,5 +194,5 @@ sable_status sable_tfhe_mux(sable_stream *stream, sable_tfhe_bits **out,
   sable_buffer_free(stream, &job.rotated);
   sable_buffer_free(stream, &job.sums);
   sable_buffer_free(stream, &job.rotation.polynomials);
-  return sbl_bits_finish(out, &made, status);
+  return sbl_booleans_finish(out, &made, status);
 }

@@ -16,7 +16,7 @@ static bool clear_gate(sable_gate gate, bool left, bool right) {
 
 /* An array beside its clear values. */
 typedef struct wire {
-  sable_tfhe_bits *bits;
+  sable_tfhe_booleans *bits;
   bool values[COUNT];
 } wire;
 
@@ -25,14 +25,14 @@ static wire operand(const sable_secret_key *key, unsigned number) {
   wire made;
   for (size_t i = 0; i < COUNT; i++)
     made.values[i] = i >> number & 1;
-  assert_ok(sable_tfhe_bits_encrypt(test_stream, &made.bits, key, made.values, COUNT));
+  assert_ok(sable_tfhe_booleans_encrypt(test_stream, &made.bits, key, made.values, COUNT));
   return made;
 }
 
 static wire checked(const sable_secret_key *key, wire made) {
   bool actual[COUNT];
-  assert_int_equal(sable_tfhe_bits_count(made.bits), COUNT);
-  assert_ok(sable_tfhe_bits_decrypt(test_stream, actual, COUNT, key, made.bits));
+  assert_int_equal(sable_tfhe_booleans_count(made.bits), COUNT);
+  assert_ok(sable_tfhe_booleans_decrypt(test_stream, actual, COUNT, key, made.bits));
   assert_memory_equal(actual, made.values, sizeof actual);
   return made;
 }
@@ -70,8 +70,8 @@ static void check_gates(const sable_tfhe_params *params, size_t depth) {
   for (unsigned i = 0; i < OPERAND_COUNT; i++)
     wires[i] = checked(pair.secret, operand(pair.secret, i));
   for (sable_gate gate = 0; gate < (sable_gate)GATE_COUNT; gate++)
-    sable_tfhe_bits_free(gate_of(pair, gate, &wires[0], &wires[1]).bits);
-  sable_tfhe_bits_free(mux_of(pair, &wires[0], &wires[1], &wires[2]).bits);
+    sable_tfhe_booleans_free(gate_of(pair, gate, &wires[0], &wires[1]).bits);
+  sable_tfhe_booleans_free(mux_of(pair, &wires[0], &wires[1], &wires[2]).bits);
   for (size_t step = 0; step < depth; step++) {
     wire *target = &wires[step % OPERAND_COUNT];
     const wire *other = &wires[test_random() % OPERAND_COUNT];
@@ -79,14 +79,14 @@ static void check_gates(const sable_tfhe_params *params, size_t depth) {
     wire mixed = gate_of(pair, (sable_gate)(step % GATE_COUNT), target, other);
     wire negated = not_of(pair, &mixed);
     const wire next = mux_of(pair, &fresh, &negated, target);
-    sable_tfhe_bits_free(fresh.bits);
-    sable_tfhe_bits_free(mixed.bits);
-    sable_tfhe_bits_free(negated.bits);
-    sable_tfhe_bits_free(target->bits);
+    sable_tfhe_booleans_free(fresh.bits);
+    sable_tfhe_booleans_free(mixed.bits);
+    sable_tfhe_booleans_free(negated.bits);
+    sable_tfhe_booleans_free(target->bits);
     *target = next;
   }
   for (size_t i = 0; i < OPERAND_COUNT; i++)
-    sable_tfhe_bits_free(wires[i].bits);
+    sable_tfhe_booleans_free(wires[i].bits);
   key_pair_free(pair);
 }
 
@@ -113,15 +113,15 @@ static void small_sets_whole_and_in_chunks(void **state) {
 }
 
 /* The mean squared distance of exported bits from plus or minus 1/8. Frees the bits. */
-static double bit_variance(sable_tfhe_bits *bits, const sable_tfhe_params *params,
+static double bit_variance(sable_tfhe_booleans *bits, const sable_tfhe_params *params,
                            const sable_secret_key *key, const bool *values) {
-  const size_t count = sable_tfhe_bits_count(bits);
+  const size_t count = sable_tfhe_booleans_count(bits);
   const size_t length = params->lwe_dimension + 1;
   const uint8_t *large = NULL;
   const uint8_t *small = NULL;
   assert_ok(sable_tfhe_secret_key_raw(&large, &small, key));
   uint32_t *words = test_calloc(count * length, sizeof *words);
-  assert_ok(sable_tfhe_bits_export(test_stream, words, count * length * sizeof *words, bits));
+  assert_ok(sable_tfhe_booleans_export(test_stream, words, count * length * sizeof *words, bits));
   double sum = 0;
   for (size_t i = 0; i < count; i++) {
     uint32_t error = words[i * length + length - 1] - ((values[i] ? 1U : 7U) << 29);
@@ -130,7 +130,7 @@ static double bit_variance(sable_tfhe_bits *bits, const sable_tfhe_params *param
     sum += squared((uint64_t)error << 32);
   }
   test_free(words);
-  sable_tfhe_bits_free(bits);
+  sable_tfhe_booleans_free(bits);
   return sum / (double)count;
 }
 
@@ -151,11 +151,11 @@ static void results_have_the_modelled_noise(void **state) {
   bool values[SAMPLES];
   for (size_t i = 0; i < SAMPLES; i++)
     values[i] = test_random() % 2;
-  sable_tfhe_bits *in[OPERAND_COUNT];
+  sable_tfhe_booleans *in[OPERAND_COUNT];
   for (size_t i = 0; i < OPERAND_COUNT; i++)
-    assert_ok(sable_tfhe_bits_encrypt(test_stream, &in[i], pair.secret, values, SAMPLES));
-  sable_tfhe_bits *both = NULL;
-  sable_tfhe_bits *picked = NULL;
+    assert_ok(sable_tfhe_booleans_encrypt(test_stream, &in[i], pair.secret, values, SAMPLES));
+  sable_tfhe_booleans *both = NULL;
+  sable_tfhe_booleans *picked = NULL;
   assert_ok(sable_tfhe_gate(test_stream, &both, pair.server, SABLE_GATE_AND, in[0], in[1]));
   assert_ok(sable_tfhe_mux(test_stream, &picked, pair.server, in[0], in[1], in[2]));
   const double first_step = 1.0 / params.lwe_dimension;
@@ -189,9 +189,9 @@ static void bits_go_to_blocks_and_words_and_back(void **state) {
   (void)state;
   const wire in = operand(keys.secret, 1);
   sable_tfhe_blocks *blocks = NULL;
-  assert_ok(sable_tfhe_bits_to_blocks(test_stream, &blocks, in.bits));
+  assert_ok(sable_tfhe_booleans_to_blocks(test_stream, &blocks, in.bits));
   wire back = in;
-  assert_ok(sable_tfhe_bits_from_blocks(test_stream, &back.bits, blocks));
+  assert_ok(sable_tfhe_booleans_from_blocks(test_stream, &back.bits, blocks));
   uint32_t values[COUNT];
   for (size_t i = 0; i < COUNT; i++)
     values[i] = 8 * in.values[i];
@@ -202,23 +202,23 @@ static void bits_go_to_blocks_and_words_and_back(void **state) {
   assert_ok(sable_secret_key_describe(&info, keys.secret));
   const size_t size = COUNT * params_info(&params).block_size;
   void *words = test_malloc(size);
-  assert_ok(sable_tfhe_bits_export(test_stream, words, size, back.bits));
-  sable_tfhe_bits_free(back.bits);
+  assert_ok(sable_tfhe_booleans_export(test_stream, words, size, back.bits));
+  sable_tfhe_booleans_free(back.bits);
   assert_ok(
-      sable_tfhe_bits_import(test_stream, &back.bits, &params, &info.fingerprint, words, size));
-  sable_tfhe_bits_free(gate_of(keys, SABLE_GATE_OR, &back, &in).bits);
+      sable_tfhe_booleans_import(test_stream, &back.bits, &params, &info.fingerprint, words, size));
+  sable_tfhe_booleans_free(gate_of(keys, SABLE_GATE_OR, &back, &in).bits);
   test_free(words);
-  sable_tfhe_bits_free(back.bits);
-  sable_tfhe_bits_free(in.bits);
+  sable_tfhe_booleans_free(back.bits);
+  sable_tfhe_booleans_free(in.bits);
 }
 
 static void misuse_is_refused(void **state) {
   (void)state;
-  sable_tfhe_bits *ours = operand(keys.secret, 0).bits;
-  sable_tfhe_bits *theirs = operand(other_keys.secret, 0).bits;
-  sable_tfhe_bits *empty = NULL;
-  sable_tfhe_bits *out = NULL;
-  assert_ok(sable_tfhe_bits_encrypt(test_stream, &empty, keys.secret, NULL, 0));
+  sable_tfhe_booleans *ours = operand(keys.secret, 0).bits;
+  sable_tfhe_booleans *theirs = operand(other_keys.secret, 0).bits;
+  sable_tfhe_booleans *empty = NULL;
+  sable_tfhe_booleans *out = NULL;
+  assert_ok(sable_tfhe_booleans_encrypt(test_stream, &empty, keys.secret, NULL, 0));
   const sable_gate gate = SABLE_GATE_AND;
   assert_refused(sable_tfhe_gate(test_stream, &out, keys.server, gate, ours, theirs),
                  SABLE_ERROR_KEY, "bits");
@@ -233,13 +233,13 @@ static void misuse_is_refused(void **state) {
                  SABLE_ERROR_KEY, "bits");
   assert_null(out);
   assert_ok(sable_tfhe_mux(test_stream, &out, keys.server, empty, empty, empty));
-  sable_tfhe_bits_free(out);
+  sable_tfhe_booleans_free(out);
   assert_ok(sable_tfhe_gate(test_stream, &out, keys.server, gate, empty, empty));
-  assert_int_equal(sable_tfhe_bits_count(out), 0);
-  sable_tfhe_bits_free(out);
-  sable_tfhe_bits_free(empty);
-  sable_tfhe_bits_free(theirs);
-  sable_tfhe_bits_free(ours);
+  assert_int_equal(sable_tfhe_booleans_count(out), 0);
+  sable_tfhe_booleans_free(out);
+  sable_tfhe_booleans_free(empty);
+  sable_tfhe_booleans_free(theirs);
+  sable_tfhe_booleans_free(ours);
 }
 
 static void noisy_operands_are_refused(void **state) {
@@ -250,15 +250,15 @@ static void noisy_operands_are_refused(void **state) {
   const int32_t factor = 1150;
   sable_tfhe_blocks *fresh = encrypted(pair.secret, &zero, 1);
   sable_tfhe_blocks *noisy = NULL;
-  sable_tfhe_bits *bits = NULL;
-  sable_tfhe_bits *out = NULL;
+  sable_tfhe_booleans *bits = NULL;
+  sable_tfhe_booleans *out = NULL;
   assert_ok(sable_tfhe_multiply_clear(test_stream, &noisy, fresh, &factor, 1));
-  assert_ok(sable_tfhe_bits_from_blocks(test_stream, &bits, noisy));
+  assert_ok(sable_tfhe_booleans_from_blocks(test_stream, &bits, noisy));
   assert_refused(sable_tfhe_gate(test_stream, &out, pair.server, SABLE_GATE_OR, bits, bits),
                  SABLE_ERROR_NOISE, "2^-64");
   assert_refused(sable_tfhe_mux(test_stream, &out, pair.server, bits, bits, bits),
                  SABLE_ERROR_NOISE, "2^-64");
-  sable_tfhe_bits_free(bits);
+  sable_tfhe_booleans_free(bits);
   sable_tfhe_blocks_free(noisy);
   sable_tfhe_blocks_free(fresh);
   key_pair_free(pair);

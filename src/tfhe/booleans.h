@@ -1,11 +1,11 @@
 /* An array of bits is an array of blocks in another encoding. Its type is never completed. */
-#ifndef SBL_TFHE_BITS_H
-#define SBL_TFHE_BITS_H
+#ifndef SBL_TFHE_BOOLEANS_H
+#define SBL_TFHE_BOOLEANS_H
 
 #include "sable/gates.h"
 #include "tfhe/blocks.h"
 
-static inline const sable_tfhe_blocks *sbl_bits_as_blocks(const sable_tfhe_bits *bits) {
+static inline const sable_tfhe_blocks *sbl_booleans_as_blocks(const sable_tfhe_booleans *bits) {
   return (const sable_tfhe_blocks *)bits;
 }
 
@@ -15,10 +15,11 @@ static inline uint64_t sbl_tfhe_eighths(const sbl_tfhe_set *set, int64_t count) 
 }
 
 /* Refuses a missing place for a result, and clears it. */
-sable_status sbl_bits_begin(sable_tfhe_bits **out);
+sable_status sbl_booleans_begin(sable_tfhe_booleans **out);
 
 /* Gives the status of making an array, and hands it over as bits or, on failure, frees it. */
-sable_status sbl_bits_finish(sable_tfhe_bits **out, sable_tfhe_blocks **made, sable_status status);
+sable_status sbl_booleans_finish(sable_tfhe_booleans **out, sable_tfhe_blocks **made,
+                                 sable_status status);
 
 /* The most that gates leave: that of a mux's result, which has two rotations in it. */
 double sbl_tfhe_mux_noise(const sbl_tfhe_set *set);
