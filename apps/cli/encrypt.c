@@ -10,7 +10,8 @@ typedef struct encryption {
   const char *columns[SABLE_MAX_COLUMNS];
   sable_schema *types;
   sable_table *like;
-  sable_secret_key *key;
+  sable_secret_key *secret; /* one of the two is loaded */
+  sable_public_key *public_key;
 } encryption;
 
 static char *trim(char *text) {
@@ -88,6 +89,17 @@ static int read_delimiter(encryption *job, const cli_arguments *arguments) {
   return CLI_DONE;
 }
 
+static int load_key(encryption *job, const char *path) {
+  sable_file_info file = {.struct_size = sizeof file};
+  CLI_TRY(cli_check(sable_file_describe(&file, path)));
+  if (file.kind == SABLE_FILE_SECRET_KEY)
+    return cli_check(sable_secret_key_load(&job->secret, path));
+  if (file.kind == SABLE_FILE_PUBLIC_KEY)
+    return cli_check(sable_public_key_load(&job->public_key, path));
+  return CLI_FAIL("%s is a %s, but a public key or a secret key is needed here", path,
+                  sable_file_kind_name(file.kind));
+}
+
 static int encrypt_file(encryption *job, const cli_arguments *arguments) {
   const char *csv_path = arguments->operands.items[0];
   const char *output = cli_value(arguments, "output");
@@ -99,11 +111,14 @@ static int encrypt_file(encryption *job, const cli_arguments *arguments) {
   CLI_TRY(read_like(job, arguments));
   CLI_TRY(cli_check_device(arguments));
   CLI_TRY(cli_check_output(arguments, SABLE_FILE_TABLE, (cli_list){inputs, job->like ? 2 : 1}));
-  CLI_TRY(cli_check(sable_secret_key_load(&job->key, cli_value(arguments, "key"))));
+  CLI_TRY(load_key(job, cli_value(arguments, "key")));
   cli_hold_signals();
   cli_progress_start("encrypting", "rows");
-  return cli_check_usage(arguments->verb,
-                         sable_table_encrypt_csv(output, job->key, csv_path, &job->options));
+  return cli_check_usage(
+      arguments->verb,
+      job->secret
+          ? sable_table_encrypt_csv(output, job->secret, csv_path, &job->options)
+          : sable_table_encrypt_csv_public(output, job->public_key, csv_path, &job->options));
 }
 
 static void note_other_key(const char *like, const char *output) {
@@ -121,7 +136,8 @@ static int run(const cli_arguments *arguments) {
   const int status = encrypt_file(&job, arguments);
   if (status == CLI_DONE && job.like)
     note_other_key(cli_value(arguments, "like"), cli_value(arguments, "output"));
-  sable_secret_key_free(job.key);
+  sable_secret_key_free(job.secret);
+  sable_public_key_free(job.public_key);
   sable_table_free(job.like);
   sable_schema_free(job.types);
   free(job.column_text);
@@ -131,13 +147,14 @@ static int run(const cli_arguments *arguments) {
 const cli_verb cli_encrypt = {
     .name = "encrypt",
     .summary = "Encrypt a CSV file of numbers as a table.",
-    .usage = "--key DIR/secret.key [OPTION]... IN.csv -o T.sable",
+    .usage = "--key KEY [OPTION]... IN.csv -o T.sable",
     .details =
         "The first row names the columns. A type is u (unsigned) or i (signed), 1 to 64 bits and,\n"
         "for decimals, how many: u8, i32, i32.2. Types that are not declared are inferred, and\n"
         "'sable info T.sable' shows them. IN.csv may be - for standard input; a pipe needs every\n"
         "type declared.",
-    .options = {{"key", "FILE", "the secret key", .required = true},
+    .options = {{"key", "FILE", "the public key, or the secret key, which makes queries faster",
+                 .required = true},
                 {"output", "FILE", "the table to write", 'o', .required = true},
                 {.name = "columns", .value_name = "A,B", .help = "take only these columns"},
                 {"type", "A=TYPE", "declare a column's type; may be repeated", .repeats = true},

@@ -25,6 +25,8 @@ static void print_table(const sable_table *table) {
   const sable_schema *schema = sable_table_schema(table);
   sable_column_info column = {.struct_size = sizeof column};
   printf("rows:       %" PRIu64 "\n", sable_table_row_count(table));
+  if (sable_table_public_row_count(table) > 0)
+    puts("encrypted:  with the public key");
   for (size_t i = 0; sable_schema_column(schema, &column, i) == SABLE_OK; i++)
     print_column(&column);
 }

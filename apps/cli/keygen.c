@@ -1,5 +1,5 @@
 /* sable keygen. The keys are saved in a folder of their own and only then moved into place, so
- * that a failure leaves neither half a pair nor a mixed one. */
+ * that a failure leaves neither part of a set nor a mixed one. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -11,8 +11,8 @@
 #include "cli.h"
 
 /* In the order of moving: an old secret key is the last thing to be replaced. */
-enum { SERVER_KEY, SECRET_KEY, KEY_COUNT };
-static const char *const KEY_NAMES[KEY_COUNT] = {"server.key", "secret.key"};
+enum { SERVER_KEY, PUBLIC_KEY, SECRET_KEY, KEY_COUNT };
+static const char *const KEY_NAMES[KEY_COUNT] = {"server.key", "public.key", "secret.key"};
 
 typedef struct key_paths {
   char final[PATH_MAX];
@@ -24,9 +24,11 @@ typedef struct keygen {
   const char *folder;
   bool force;
   cli_folders folders;
+  uint32_t extras;
   char staging[PATH_MAX]; /* empty until it exists */
   key_paths paths[KEY_COUNT];
   sable_secret_key *secret;
+  sable_public_key *public_key;
   sable_server_key *server;
 } keygen;
 
@@ -118,21 +120,25 @@ static int move_keys(const keygen *job) {
 static int make_keys(keygen *job, const sable_tfhe_params *params) {
   CLI_TRY(prepare_folders(job));
   CLI_TRY(cli_check(sable_tfhe_secret_key_generate(&job->secret, params)));
-  CLI_TRY(cli_check(sable_tfhe_server_key_generate(&job->server, job->secret)));
+  CLI_TRY(cli_check(sable_tfhe_public_key_generate(&job->public_key, job->secret)));
+  CLI_TRY(cli_check(sable_tfhe_server_key_generate_with(&job->server, job->secret, job->extras)));
   CLI_TRY(cli_check(sable_secret_key_save(job->secret, job->paths[SECRET_KEY].staged, false)));
+  CLI_TRY(cli_check(sable_public_key_save(job->public_key, job->paths[PUBLIC_KEY].staged, false)));
   CLI_TRY(cli_check(sable_server_key_save(job->server, job->paths[SERVER_KEY].staged, false)));
   if (cli_interrupted())
     return CLI_FAIL("stopped before the end; nothing was written");
   CLI_TRY(check_replaceable(job));
   CLI_TRY(move_keys(job));
-  cli_note("wrote %s, which stays with you, and %s, for whoever runs queries%s",
-           job->paths[SECRET_KEY].final, job->paths[SERVER_KEY].final,
+  cli_note("wrote %s, which stays with you; %s, for whoever encrypts; and %s, for whoever runs "
+           "queries%s",
+           job->paths[SECRET_KEY].final, job->paths[PUBLIC_KEY].final, job->paths[SERVER_KEY].final,
            params->allow_insecure ? "; these keys are INSECURE, and only for tests" : "");
   return CLI_DONE;
 }
 
 static void clean_up(const keygen *job) {
   sable_secret_key_free(job->secret);
+  sable_public_key_free(job->public_key);
   sable_server_key_free(job->server);
   for (size_t i = 0; i < KEY_COUNT; i++)
     (void)unlink(job->paths[i].staged);
@@ -158,9 +164,10 @@ static int run(const cli_arguments *arguments) {
 
 const cli_verb cli_keygen = {
     .name = "keygen",
-    .summary = "Make a secret key and a server key.",
+    .summary = "Make a secret key, a public key and a server key.",
     .usage = "[OPTION]... -o DIR",
     .details = "DIR/secret.key encrypts and decrypts: keep it, and show it to nobody.\n"
+               "DIR/public.key only encrypts: give it to the sources of data.\n"
                "DIR/server.key runs queries, and reveals nothing.",
     .options = {{"output", "DIR", "the folder, which is made if need be", 'o', .required = true},
                 {.name = "scheme", .value_name = "NAME", .help = "tfhe (the default)"},

@@ -61,6 +61,16 @@ sable_status sable_integers_describe(sable_integers_info *info, const sable_inte
 sable_status sable_integers_save(sable_stream *stream, const sable_integers *in, const char *path);
 sable_status sable_integers_load(sable_stream *stream, sable_integers **out, const char *path);
 
+/* Writes such a file with the public key alone, and needs no device. */
+sable_status sable_integers_encrypt_public(const char *path, const sable_public_key *key,
+                                           sable_signedness signedness, uint32_t bits,
+                                           const void *values, size_t value_size, size_t count);
+
+/* As sable_integers_load, and also takes the files from a public key, which that refuses. They cost
+ * a bootstrap for every two bits. */
+sable_status sable_integers_receive(sable_stream *stream, sable_integers **out,
+                                    const sable_server_key *key, const char *path);
+
 void sable_integers_free(sable_integers *integers); /* NULL is allowed */
 
 /* ---- Element by element ----

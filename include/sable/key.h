@@ -1,9 +1,9 @@
 /* Keys of any scheme, and their files. A scheme's header, such as sable/tfhe.h, makes them.
  *
- * The secret key encrypts and decrypts, and stays with the owner of the data. The server key lets
- * anyone compute on that data, and reveals nothing of it. Keys never change, and any number of
- * threads may use one at once. A key must outlive the calls that are given it, but not their
- * results. */
+ * The secret key encrypts and decrypts, and stays with the owner of the data. The public key lets
+ * anyone encrypt, and the server key lets anyone compute; neither reveals anything of the data.
+ * Keys never change, and any number of threads may use one at once. A key must outlive the calls
+ * that are given it, but not their results. */
 #ifndef SABLE_KEY_H
 #define SABLE_KEY_H
 
@@ -45,6 +45,16 @@ sable_status sable_secret_key_describe(sable_key_info *info, const sable_secret_
 
 /* Wipes the key. NULL is allowed. */
 void sable_secret_key_free(sable_secret_key *key);
+
+/* ---- Public keys ---- */
+
+typedef struct sable_public_key sable_public_key;
+
+/* Another kind of file, such as a secret key, is SABLE_ERROR_FORMAT. */
+sable_status sable_public_key_load(sable_public_key **key, const char *path);
+sable_status sable_public_key_save(const sable_public_key *key, const char *path, bool force);
+sable_status sable_public_key_describe(sable_key_info *info, const sable_public_key *key);
+void sable_public_key_free(sable_public_key *key); /* NULL is allowed */
 
 /* ---- Server keys ---- */
 

@@ -84,11 +84,19 @@ typedef struct sable_csv_options {
 sable_status sable_table_encrypt_csv(const char *table_path, const sable_secret_key *key,
                                      const char *csv_path, const sable_csv_options *options);
 
+/* The same without the secret key. A query pays one more bootstrap for every two bits that it reads
+ * of such a table. Files from both keys may be opened as one table. */
+sable_status sable_table_encrypt_csv_public(const char *table_path, const sable_public_key *key,
+                                            const char *csv_path, const sable_csv_options *options);
+
 /* Encrypts rows from memory. The key must outlive the writer. */
 typedef struct sable_table_writer sable_table_writer;
 
 sable_status sable_table_writer_open(sable_table_writer **writer, const sable_secret_key *key,
                                      const sable_schema *schema, const char *path);
+sable_status sable_table_writer_open_public(sable_table_writer **writer,
+                                            const sable_public_key *key, const sable_schema *schema,
+                                            const char *path);
 
 /* Appends rows. `columns` has an array of `row_count` scaled integers for each column of the
  * schema: int64_t if it is signed and uint64_t if not. A value outside its type is
@@ -113,6 +121,9 @@ void sable_table_free(sable_table *table);
 
 const sable_schema *sable_table_schema(const sable_table *table);
 uint64_t sable_table_row_count(const sable_table *table);
+
+/* How many of those rows the public key has encrypted. */
+uint64_t sable_table_public_row_count(const sable_table *table);
 
 /* ---- Queries. These calls wait for their work, and take rows in chunks under the stream's
  * budget. A table of another key is SABLE_ERROR_KEY. ---- */
@@ -154,7 +165,8 @@ sable_status sable_partial_save(const sable_partial *partial, const char *path);
 sable_status sable_partial_load(sable_partial **partial, const char *path);
 void sable_partial_free(sable_partial *partial);
 
-/* Turns a partial result of this query into the result. Refuses one that lacks any row. */
+/* Turns a partial result of this query into the result, which is compressed if the server key has
+ * that part. Refuses one that lacks any row. */
 sable_status sable_query_finish(sable_stream *stream, sable_result **result,
                                 const sable_server_key *key, const sable_query *query,
                                 const sable_partial *partial);

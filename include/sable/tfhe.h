@@ -77,7 +77,7 @@ typedef struct sable_tfhe_params_info {
   char name[SABLE_PARAMS_NAME_SIZE];
   bool insecure;                  /* below 128-bit security, or failing more often than 2^-64 */
   size_t block_size;              /* bytes of a whole ciphertext */
-  size_t server_key_size;         /* bytes, as it is stored */
+  size_t server_key_size;         /* stored bytes of the keyswitch and bootstrap keys */
   double fresh_variance;          /* of a block that the secret key has encrypted */
   double keyswitch_variance;      /* that the keyswitch adds */
   double modulus_switch_variance; /* that the modulus switch adds */
@@ -99,6 +99,7 @@ sable_status sable_tfhe_params_describe(sable_tfhe_params_info *info,
 /* NULL parameters are the default set. */
 sable_status sable_tfhe_secret_key_generate(sable_secret_key **key,
                                             const sable_tfhe_params *params);
+sable_status sable_tfhe_public_key_generate(sable_public_key **key, const sable_secret_key *secret);
 sable_status sable_tfhe_server_key_generate(sable_server_key **key, const sable_secret_key *secret);
 
 /* Large parts that a server key gets only on request. */
@@ -113,6 +114,7 @@ sable_status sable_tfhe_server_key_generate_with(sable_server_key **key,
 
 /* A key's parameters. Set `struct_size` first. */
 sable_status sable_tfhe_secret_key_params(sable_tfhe_params *params, const sable_secret_key *key);
+sable_status sable_tfhe_public_key_params(sable_tfhe_params *params, const sable_public_key *key);
 sable_status sable_tfhe_server_key_params(sable_tfhe_params *params, const sable_server_key *key);
 
 /* ---- Arrays of blocks on a device ----
@@ -196,6 +198,11 @@ typedef struct sable_tfhe_packed sable_tfhe_packed;
 sable_status sable_tfhe_packed_encrypt(sable_tfhe_packed **packed, const sable_secret_key *key,
                                        const uint32_t *values, size_t count);
 
+/* The same with a public key, into one mask for up to 2,048 blocks and one word for each. */
+sable_status sable_tfhe_packed_encrypt_public(sable_tfhe_packed **packed,
+                                              const sable_public_key *key, const uint32_t *values,
+                                              size_t count);
+
 /* As sable_tfhe_decrypt, for blocks `first` to `first` + `count` - 1. Needs no device. */
 sable_status sable_tfhe_packed_decrypt(uint32_t *values, size_t count, const sable_secret_key *key,
                                        const sable_tfhe_packed *packed, size_t first);
@@ -204,7 +211,13 @@ sable_status sable_tfhe_packed_decrypt(uint32_t *values, size_t count, const sab
 sable_status sable_tfhe_pack(sable_stream *stream, sable_tfhe_packed **packed,
                              const sable_tfhe_blocks *in);
 
-/* Puts blocks `first` to `first` + `count` - 1 on the stream's device. */
+/* Packs an array into a few bytes a block, which can be decrypted but never unpacked. It takes any
+ * noise that a lookup takes, and fails no more often than one. Waits for the stream. */
+sable_status sable_tfhe_compress(sable_stream *stream, sable_tfhe_packed **packed,
+                                 const sable_server_key *key, const sable_tfhe_blocks *in);
+
+/* Puts blocks `first` to `first` + `count` - 1 on the stream's device. Those from a public key each
+ * cost a lookup, and arrive with noise 1. Compressed ones are SABLE_ERROR_UNSUPPORTED. */
 sable_status sable_tfhe_unpack(sable_stream *stream, sable_tfhe_blocks **out,
                                const sable_server_key *key, const sable_tfhe_packed *packed,
                                size_t first, size_t count);

@@ -28,6 +28,10 @@ struct sable_secret_key {
   sbl_key common;
 };
 
+struct sable_public_key {
+  sbl_key common;
+};
+
 struct sable_server_key {
   sbl_key common;
 };

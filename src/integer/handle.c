@@ -41,9 +41,10 @@ void sable_integers_free(sable_integers *integers) {
 }
 
 sable_status sbl_integers_unpack(sable_stream *stream, sable_integers *integers,
-                                 sable_tfhe_packed *packed) {
+                                 const sable_server_key *key, sable_tfhe_packed *packed) {
   const sable_status status =
-      sbl_tfhe_unpack_range(stream, &integers->blocks, packed, 0, packed->count);
+      key ? sable_tfhe_unpack(stream, &integers->blocks, key, packed, 0, packed->count)
+          : sbl_tfhe_unpack_range(stream, &integers->blocks, packed, 0, packed->count);
   if (packed->form == SBL_TFHE_FORM_SEEDED)
     integers->seeded = packed;
   else
@@ -94,19 +95,22 @@ static sable_status encode_all(uint32_t *messages, sbl_type type, const uint8_t 
   return SABLE_OK;
 }
 
-static sable_status encrypt_into(sable_stream *stream, sable_integers *integers,
-                                 const sable_secret_key *key, const void *values,
-                                 size_t value_size) {
-  const size_t block_count = sbl_size_multiply(integers->count, sbl_digit_count(integers->type));
+sable_status sbl_integers_encrypt_packed(sable_tfhe_packed **packed, const sbl_key *key,
+                                         sable_file_kind kind, sbl_type type, const void *values,
+                                         size_t value_size, size_t count) {
+  const sbl_tfhe_set *set = NULL;
+  SBL_TRY(sbl_tfhe_encrypting_key_set(&set, key, kind));
+  SBL_TRY(sbl_circuit_set_check(set));
+  SBL_TRY(check_values(values, value_size, count));
+  const size_t block_count = sbl_size_multiply(count, sbl_digit_count(type));
   uint32_t *messages = sbl_secret_alloc(block_count, sizeof *messages);
   if (!messages)
     return SABLE_ERROR_MEMORY;
-  sable_tfhe_packed *packed = NULL;
-  sable_status status = encode_all(messages, integers->type, values, value_size, integers->count);
+  sable_status status = encode_all(messages, type, values, value_size, count);
   if (status == SABLE_OK)
-    status = sable_tfhe_packed_encrypt(&packed, key, messages, block_count);
+    status = sbl_tfhe_packed_encrypt(packed, key, messages, block_count);
   sbl_secret_free(messages);
-  return status == SABLE_OK ? sbl_integers_unpack(stream, integers, packed) : status;
+  return status;
 }
 
 sable_status sable_integers_encrypt(sable_stream *stream, sable_integers **out,
@@ -116,14 +120,15 @@ sable_status sable_integers_encrypt(sable_stream *stream, sable_integers **out,
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_REQUIRE(stream);
-  const sbl_tfhe_set *set = NULL;
-  SBL_TRY(sbl_tfhe_secret_key_set(&set, key));
-  SBL_TRY(sbl_circuit_set_check(set));
   sbl_type type = {0};
   SBL_TRY(sbl_type_of(&type, signedness, bits));
-  SBL_TRY(check_values(values, value_size, count));
   SBL_TRY(sbl_integers_create(out, type, count));
-  return sbl_integers_finish(out, encrypt_into(stream, *out, key, values, value_size));
+  sable_tfhe_packed *packed = NULL;
+  sable_status status = sbl_integers_encrypt_packed(
+      &packed, (const sbl_key *)key, SABLE_FILE_SECRET_KEY, type, values, value_size, count);
+  if (status == SABLE_OK)
+    status = sbl_integers_unpack(stream, *out, NULL, packed);
+  return sbl_integers_finish(out, status);
 }
 
 sable_status sable_integers_decrypt(sable_stream *stream, void *values, size_t value_size,

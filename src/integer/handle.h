@@ -2,6 +2,7 @@
 #ifndef SBL_INTEGER_HANDLE_H
 #define SBL_INTEGER_HANDLE_H
 
+#include "base/key.h"
 #include "integer/array.h"
 #include "sable/integer.h"
 #include "tfhe/blocks.h"
@@ -22,9 +23,15 @@ sable_status sbl_integers_create(sable_integers **integers, sbl_type type, size_
 /* Gives the status of filling a new array; on failure, frees the array and sets it to NULL. */
 sable_status sbl_integers_finish(sable_integers **integers, sable_status status);
 
-/* Puts packed blocks on the device as a new array's, and takes them over even if it fails. */
+/* Checks clear values and a key of this kind, secret or public, and encrypts their digits. */
+sable_status sbl_integers_encrypt_packed(sable_tfhe_packed **packed, const sbl_key *key,
+                                         sable_file_kind kind, sbl_type type, const void *values,
+                                         size_t value_size, size_t count);
+
+/* Puts packed blocks on the device as a new array's, and takes them over even if it fails. The key
+ * may be NULL unless they are from a public key. */
 sable_status sbl_integers_unpack(sable_stream *stream, sable_integers *integers,
-                                 sable_tfhe_packed *packed);
+                                 const sable_server_key *key, sable_tfhe_packed *packed);
 
 /* Refuses NULL, and an array that is not on the stream's device. */
 sable_status sbl_integers_check(const sable_stream *stream, const sable_integers *integers);

@@ -43,6 +43,20 @@ sable_status sable_integers_save(sable_stream *stream, const sable_integers *in,
   return status;
 }
 
+sable_status sable_integers_encrypt_public(const char *path, const sable_public_key *key,
+                                           sable_signedness signedness, uint32_t bits,
+                                           const void *values, size_t value_size, size_t count) {
+  SBL_REQUIRE(path);
+  sbl_type type = {0};
+  sable_tfhe_packed *packed = NULL;
+  SBL_TRY(sbl_type_of(&type, signedness, bits));
+  SBL_TRY(sbl_integers_encrypt_packed(&packed, (const sbl_key *)key, SABLE_FILE_PUBLIC_KEY, type,
+                                      values, value_size, count));
+  const sable_status status = write_file(path, type, packed);
+  sable_tfhe_packed_free(packed);
+  return status;
+}
+
 static sable_status read_type(sbl_type *type, const sbl_reader *reader) {
   if (reader->section_count != 2)
     return SBL_DAMAGED(reader, "it does not hold one array of integers");
@@ -73,17 +87,32 @@ static sable_status check_blocks(const sbl_reader *reader, const sable_tfhe_pack
 }
 
 static sable_status read_file(sable_stream *stream, sable_integers **out,
-                              const sbl_reader *reader) {
+                              const sable_server_key *key, const sbl_reader *reader) {
   sbl_type type = {0};
   sable_tfhe_packed *packed = NULL;
   SBL_TRY(read_type(&type, reader));
   SBL_TRY(read_blocks(&packed, reader));
   sable_status status = check_blocks(reader, packed, type);
+  if (status == SABLE_OK && packed->form == SBL_TFHE_FORM_PUBLIC && !key)
+    status = SBL_FAIL(
+        SABLE_ERROR_UNSUPPORTED,
+        "a public key has encrypted %s; load it with sable_integers_receive and the server key",
+        reader->path);
   if (status == SABLE_OK)
     status = sbl_integers_create(out, type, packed->count / sbl_digit_count(type));
   if (status == SABLE_OK)
-    return sbl_integers_finish(out, sbl_integers_unpack(stream, *out, packed));
+    return sbl_integers_finish(out, sbl_integers_unpack(stream, *out, key, packed));
   sable_tfhe_packed_free(packed);
+  return status;
+}
+
+/* The key may be NULL. */
+static sable_status load(sable_stream *stream, sable_integers **out, const sable_server_key *key,
+                         const char *path) {
+  sbl_reader *reader = NULL;
+  SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_INTEGERS));
+  const sable_status status = read_file(stream, out, key, reader);
+  sbl_reader_free(reader);
   return status;
 }
 
@@ -92,9 +121,15 @@ sable_status sable_integers_load(sable_stream *stream, sable_integers **out, con
   *out = NULL;
   SBL_REQUIRE(stream);
   SBL_REQUIRE(path);
-  sbl_reader *reader = NULL;
-  SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_INTEGERS));
-  const sable_status status = read_file(stream, out, reader);
-  sbl_reader_free(reader);
-  return status;
+  return load(stream, out, NULL, path);
+}
+
+sable_status sable_integers_receive(sable_stream *stream, sable_integers **out,
+                                    const sable_server_key *key, const char *path) {
+  SBL_REQUIRE(out);
+  *out = NULL;
+  SBL_REQUIRE(stream);
+  SBL_REQUIRE(key);
+  SBL_REQUIRE(path);
+  return load(stream, out, key, path);
 }

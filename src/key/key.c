@@ -9,13 +9,14 @@
 typedef struct scheme_loader {
   sable_scheme scheme;
   sable_status (*read_secret)(sable_secret_key **key, const sbl_reader *reader);
+  sable_status (*read_public)(sable_public_key **key, const sbl_reader *reader);
   sable_status (*read_server)(sable_server_key **key, const sbl_reader *reader);
   sable_status (*describe)(sable_key_info *info, const sbl_owner *owner, const char *what);
 } scheme_loader;
 
 static const scheme_loader loaders[] = {
-    {SABLE_SCHEME_TFHE, sbl_tfhe_secret_key_read, sbl_tfhe_server_key_read,
-     sbl_tfhe_owner_describe},
+    {SABLE_SCHEME_TFHE, sbl_tfhe_secret_key_read, sbl_tfhe_public_key_read,
+     sbl_tfhe_server_key_read, sbl_tfhe_owner_describe},
 };
 
 static sable_status find_loader(const scheme_loader **loader, const sbl_owner *owner,
@@ -30,15 +31,20 @@ static sable_status find_loader(const scheme_loader **loader, const sbl_owner *o
                   (unsigned)owner->scheme, sable_version());
 }
 
-/* Loads whichever of the two keys has a place to go. */
-static sable_status load(sable_secret_key **secret, sable_server_key **server, const char *path) {
-  sbl_reader *reader = NULL;
-  SBL_TRY(
-      sbl_reader_open_kind(&reader, path, secret ? SABLE_FILE_SECRET_KEY : SABLE_FILE_SERVER_KEY));
+/* `key` points to a handle of this kind. */
+static sable_status read_key(void *key, sable_file_kind kind, const sbl_reader *reader) {
   const scheme_loader *loader = NULL;
-  sable_status status = find_loader(&loader, &reader->owner, path);
-  if (status == SABLE_OK)
-    status = secret ? loader->read_secret(secret, reader) : loader->read_server(server, reader);
+  SBL_TRY(find_loader(&loader, &reader->owner, reader->path));
+  if (kind == SABLE_FILE_SECRET_KEY)
+    return loader->read_secret(key, reader);
+  return kind == SABLE_FILE_PUBLIC_KEY ? loader->read_public(key, reader)
+                                       : loader->read_server(key, reader);
+}
+
+static sable_status load(void *key, sable_file_kind kind, const char *path) {
+  sbl_reader *reader = NULL;
+  SBL_TRY(sbl_reader_open_kind(&reader, path, kind));
+  const sable_status status = read_key(key, kind, reader);
   sbl_reader_free(reader);
   return status;
 }
@@ -75,7 +81,7 @@ sable_status sable_secret_key_load(sable_secret_key **key, const char *path) {
   SBL_REQUIRE(key);
   *key = NULL;
   SBL_REQUIRE(path);
-  return load(key, NULL, path);
+  return load((void *)key, SABLE_FILE_SECRET_KEY, path);
 }
 
 sable_status sable_secret_key_save(const sable_secret_key *key, const char *path, bool force) {
@@ -94,11 +100,34 @@ void sable_secret_key_free(sable_secret_key *key) {
     key->common.operations->free(&key->common);
 }
 
+sable_status sable_public_key_load(sable_public_key **key, const char *path) {
+  SBL_REQUIRE(key);
+  *key = NULL;
+  SBL_REQUIRE(path);
+  return load((void *)key, SABLE_FILE_PUBLIC_KEY, path);
+}
+
+sable_status sable_public_key_save(const sable_public_key *key, const char *path, bool force) {
+  SBL_REQUIRE(path);
+  return save((const sbl_key *)key, SABLE_FILE_PUBLIC_KEY, path, force);
+}
+
+sable_status sable_public_key_describe(sable_key_info *info, const sable_public_key *key) {
+  SBL_REQUIRE(info);
+  SBL_TRY(sbl_key_check_kind((const sbl_key *)key, SABLE_FILE_PUBLIC_KEY));
+  return describe(info, &key->common.owner, "the public key");
+}
+
+void sable_public_key_free(sable_public_key *key) {
+  if (key)
+    key->common.operations->free(&key->common);
+}
+
 sable_status sable_server_key_load(sable_server_key **key, const char *path) {
   SBL_REQUIRE(key);
   *key = NULL;
   SBL_REQUIRE(path);
-  return load(NULL, key, path);
+  return load((void *)key, SABLE_FILE_SERVER_KEY, path);
 }
 
 sable_status sable_server_key_save(const sable_server_key *key, const char *path, bool force) {

@@ -17,11 +17,12 @@ typedef struct sbl_piece {
 /* Keys have been checked to own the data. Outputs start as zeros, and the caller frees them even
  * on failure. */
 typedef struct sbl_executor {
-  /* The rows that a group should have. Refuses a key that cannot encrypt tables. */
-  sable_status (*group_rows)(uint32_t *rows, const sable_secret_key *key);
+  /* The rows that a group should have. Refuses a key that cannot encrypt tables. Here and in
+   * `encrypt`, the key is secret or public. */
+  sable_status (*group_rows)(uint32_t *rows, const sbl_key *key);
 
   /* Encrypts one column of a group. The cells are within their type. */
-  sable_status (*encrypt)(sbl_sealed *sealed, const sable_secret_key *key, sbl_number_type type,
+  sable_status (*encrypt)(sbl_sealed *sealed, const sbl_key *key, sbl_number_type type,
                           const uint64_t *cells, size_t count);
 
   /* Fills in the totals of a piece of at least one row, for a plan that needs rows. */

@@ -25,10 +25,13 @@ sable_status sbl_sealed_copy(sbl_sealed *copy, const void *bytes, size_t size) {
 static sable_status decode_layout(void *object, sbl_decoder *decoder) {
   sbl_table_file *file = object;
   file->group_rows = sbl_take_u32(decoder);
+  const uint32_t key_kind = sbl_take_u32(decoder);
+  file->is_public = key_kind == SABLE_FILE_PUBLIC_KEY;
   SBL_TRY(sable_schema_create(&file->schema));
   SBL_TRY(sbl_schema_decode(file->schema, decoder));
   const bool possible = file->group_rows > 0 && file->group_rows <= SBL_MAX_GROUP_ROWS &&
-                        file->schema->column_count > 0;
+                        file->schema->column_count > 0 &&
+                        (file->is_public || key_kind == SABLE_FILE_SECRET_KEY);
   return possible ? SABLE_OK : SABLE_ERROR_FORMAT;
 }
 
@@ -94,6 +97,7 @@ static sable_status add_file(sable_table *table, const char *path) {
   if (file->row_count > SBL_MAX_ROWS - table->row_count)
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED, "a table has at most 2^62 rows");
   table->row_count += file->row_count;
+  table->public_row_count += file->is_public ? file->row_count : 0;
   return extend_identity(table, file->reader);
 }
 
@@ -130,6 +134,10 @@ void sable_table_free(sable_table *table) {
 
 const sable_schema *sable_table_schema(const sable_table *table) {
   return table ? table->files[0].schema : NULL;
+}
+
+uint64_t sable_table_public_row_count(const sable_table *table) {
+  return table ? table->public_row_count : 0;
 }
 
 uint64_t sable_table_row_count(const sable_table *table) {

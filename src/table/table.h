@@ -27,6 +27,7 @@ typedef struct sbl_table_file {
   sbl_reader *reader;
   sable_schema *schema;
   uint32_t group_rows; /* of every group but the last */
+  bool is_public;      /* a public key has encrypted it */
   uint64_t row_count;
 } sbl_table_file;
 
@@ -34,6 +35,7 @@ struct sable_table {
   sbl_table_file *files;
   size_t file_count;
   uint64_t row_count;
+  uint64_t public_row_count;
   uint8_t identity[SBL_TABLE_IDENTITY_SIZE]; /* the same only for copies of these files, in order */
 };
 

@@ -6,7 +6,7 @@
 
 struct sable_table_writer {
   const sbl_executor *executor;
-  const sable_secret_key *key;
+  const sbl_key *key; /* secret or public */
   sable_schema *schema;
   sbl_writer *file; /* NULL once it has been committed or has failed */
   uint32_t group_rows;
@@ -16,27 +16,27 @@ struct sable_table_writer {
   const sbl_progress *progress; /* may be NULL */
 };
 
-static sable_status start_file(sable_table_writer *writer, const sable_schema *schema,
-                               const char *path) {
-  SBL_TRY(sbl_executor_find(&writer->executor, &writer->key->common, SABLE_FILE_SECRET_KEY));
+static sable_status start_file(sable_table_writer *writer, sable_file_kind kind,
+                               const sable_schema *schema, const char *path) {
+  SBL_TRY(sbl_executor_find(&writer->executor, writer->key, kind));
   SBL_TRY(writer->executor->group_rows(&writer->group_rows, writer->key));
   SBL_TRY(sbl_schema_copy(&writer->schema, schema));
   writer->cells = sbl_secret_alloc(schema->column_count * writer->group_rows, sizeof(uint64_t));
   if (!writer->cells)
     return SABLE_ERROR_MEMORY;
-  SBL_TRY(
-      sbl_writer_open(&writer->file, path, SABLE_FILE_TABLE, &writer->key->common.owner, false));
+  SBL_TRY(sbl_writer_open(&writer->file, path, SABLE_FILE_TABLE, &writer->key->owner, false));
   sbl_encoder encoder = {0};
   sbl_put_u32(&encoder, writer->group_rows);
+  sbl_put_u32(&encoder, kind);
   sbl_schema_encode(&encoder, schema);
   return sbl_write_encoded(writer->file, SBL_SCHEMA_TAG, &encoder);
 }
 
-sable_status sable_table_writer_open(sable_table_writer **writer, const sable_secret_key *key,
-                                     const sable_schema *schema, const char *path) {
+static sable_status open_writer(sable_table_writer **writer, const sbl_key *key,
+                                sable_file_kind kind, const sable_schema *schema,
+                                const char *path) {
   SBL_REQUIRE(writer);
   *writer = NULL;
-  SBL_REQUIRE(key);
   SBL_REQUIRE(schema);
   SBL_REQUIRE(path);
   if (schema->column_count == 0)
@@ -45,12 +45,23 @@ sable_status sable_table_writer_open(sable_table_writer **writer, const sable_se
   if (!made)
     return SABLE_ERROR_MEMORY;
   made->key = key;
-  const sable_status status = start_file(made, schema, path);
+  const sable_status status = start_file(made, kind, schema, path);
   if (status == SABLE_OK)
     *writer = made;
   else
     sable_table_writer_free(made);
   return status;
+}
+
+sable_status sable_table_writer_open(sable_table_writer **writer, const sable_secret_key *key,
+                                     const sable_schema *schema, const char *path) {
+  return open_writer(writer, (const sbl_key *)key, SABLE_FILE_SECRET_KEY, schema, path);
+}
+
+sable_status sable_table_writer_open_public(sable_table_writer **writer,
+                                            const sable_public_key *key, const sable_schema *schema,
+                                            const char *path) {
+  return open_writer(writer, (const sbl_key *)key, SABLE_FILE_PUBLIC_KEY, schema, path);
 }
 
 void sable_table_writer_free(sable_table_writer *writer) {
@@ -165,10 +176,10 @@ static sable_status copy_rows(sable_table_writer *writer, sbl_csv_table *csv) {
   return sable_table_writer_commit(writer);
 }
 
-sable_status sable_table_encrypt_csv(const char *table_path, const sable_secret_key *key,
-                                     const char *csv_path, const sable_csv_options *options) {
+static sable_status encrypt_csv(const char *table_path, const sbl_key *key, sable_file_kind kind,
+                                const char *csv_path, const sable_csv_options *options) {
   SBL_REQUIRE(table_path);
-  SBL_REQUIRE(key);
+  SBL_TRY(sbl_key_check_kind(key, kind));
   SBL_REQUIRE(csv_path);
   sable_csv_options settings;
   SBL_TRY(sbl_struct_read(&settings, sizeof settings, options));
@@ -178,10 +189,21 @@ sable_status sable_table_encrypt_csv(const char *table_path, const sable_secret_
   sable_table_writer *writer = NULL;
   sable_status status = sbl_csv_table_open(&csv, csv_path, &settings);
   if (status == SABLE_OK)
-    status = sable_table_writer_open(&writer, key, csv.schema, table_path);
+    status = open_writer(&writer, key, kind, csv.schema, table_path);
   if (status == SABLE_OK)
     status = copy_rows(writer, &csv);
   sable_table_writer_free(writer);
   sbl_csv_table_close(&csv);
   return status;
+}
+
+sable_status sable_table_encrypt_csv(const char *table_path, const sable_secret_key *key,
+                                     const char *csv_path, const sable_csv_options *options) {
+  return encrypt_csv(table_path, (const sbl_key *)key, SABLE_FILE_SECRET_KEY, csv_path, options);
+}
+
+sable_status sable_table_encrypt_csv_public(const char *table_path, const sable_public_key *key,
+                                            const char *csv_path,
+                                            const sable_csv_options *options) {
+  return encrypt_csv(table_path, (const sbl_key *)key, SABLE_FILE_PUBLIC_KEY, csv_path, options);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "table/executor.h"
 #include "table/tfhe_scan.h"
+#include "tfhe/compression.h"
 #include "tfhe/keys.h"
 #include "tfhe/packed.h"
 
@@ -40,15 +41,15 @@ static sable_status unpack(const sbl_engine *engine, const sbl_array *cells,
   return status;
 }
 
-static sable_status group_rows(uint32_t *rows, const sable_secret_key *key) {
+static sable_status group_rows(uint32_t *rows, const sbl_key *key) {
   const sbl_tfhe_set *set = NULL;
-  SBL_TRY(sbl_tfhe_secret_key_set(&set, key));
+  SBL_TRY(sbl_tfhe_encrypting_key_set(&set, key, key->operations->kind));
   *rows = GROUP_ROWS;
   return sbl_circuit_set_check(set);
 }
 
-static sable_status encrypt_cells(sbl_sealed *sealed, const sable_secret_key *key,
-                                  sbl_number_type cell_type, const uint64_t *cells, size_t count) {
+static sable_status encrypt_cells(sbl_sealed *sealed, const sbl_key *key, sbl_number_type cell_type,
+                                  const uint64_t *cells, size_t count) {
   const sbl_type type = sbl_integer_type_of(cell_type);
   const size_t block_count = sbl_digit_count(type) * count;
   uint32_t *messages = sbl_secret_alloc(block_count, sizeof *messages);
@@ -58,7 +59,7 @@ static sable_status encrypt_cells(sbl_sealed *sealed, const sable_secret_key *ke
     (void)sbl_encode(messages + i, count, type,
                      (sbl_clear){&cells[i], sizeof *cells, type.is_signed});
   sable_tfhe_packed *packed = NULL;
-  const sable_status status = sable_tfhe_packed_encrypt(&packed, key, messages, block_count);
+  const sable_status status = sbl_tfhe_packed_encrypt(&packed, key, messages, block_count);
   sbl_secret_free(messages);
   return seal(sealed, packed, status);
 }
@@ -90,33 +91,39 @@ static bool is_encrypted(const sbl_plan *plan, size_t aggregate) {
   return plan->select.aggregates[aggregate].kind != SBL_AGGREGATE_ROW_COUNT;
 }
 
+/* A result is compressed if the key can do that. A partial one stays whole, to be added to. */
+static sable_status seal_total(const sbl_engine *engine, sbl_sealed *total, const sbl_array *sum,
+                               bool is_final) {
+  const bool compress = is_final && sbl_tfhe_has_part(engine->key, SBL_TFHE_COMPRESSION_PART);
+  sable_tfhe_packed *packed = NULL;
+  const sable_status status = (compress ? sbl_tfhe_compress_from : sbl_tfhe_pack_from)(
+      engine->stream, &packed, engine->key, sum->blocks, sbl_digit_count(sum->type), 1);
+  return seal(total, packed, status);
+}
+
 static sable_status seal_sums(const sbl_engine *engine, sbl_sealed *totals, const sbl_plan *plan,
-                              const sbl_accumulator *accumulator) {
+                              const sbl_accumulator *accumulator, bool is_final) {
   const size_t count = plan->select.aggregate_count;
   sbl_array *sums = sbl_alloc(count, sizeof *sums);
   sable_status status = sums ? sbl_accumulator_finish(accumulator, sums) : SABLE_ERROR_MEMORY;
-  for (size_t i = 0; status == SABLE_OK && i < count; i++) {
-    if (!is_encrypted(plan, i))
-      continue;
-    sable_tfhe_packed *packed = NULL;
-    status = sbl_tfhe_pack_from(engine->stream, &packed, engine->key, sums[i].blocks,
-                                sbl_digit_count(sums[i].type), 1);
-    status = seal(&totals[i], packed, status);
-  }
+  for (size_t i = 0; status == SABLE_OK && i < count; i++)
+    if (is_encrypted(plan, i))
+      status = seal_total(engine, &totals[i], &sums[i], is_final);
   sbl_arrays_free(engine, sums, count);
   return status;
 }
 
 static sable_status run(sable_stream *stream, sbl_piece *piece, const sable_server_key *key,
                         const sbl_plan *plan, const sable_table *table, sbl_progress *progress) {
-  const sbl_row_source source = {load_cells, table, piece->first_row, piece->row_count};
+  const sbl_row_source source = {load_cells, table, piece->first_row, piece->row_count,
+                                 table->public_row_count > 0};
   sbl_engine engine;
   sbl_accumulator *accumulator = NULL;
   SBL_TRY(sbl_engine_encrypted(&engine, stream, key));
   SBL_TRY(sbl_tfhe_accumulator_create(&accumulator, &engine, plan));
   sable_status status = sbl_tfhe_scan(&engine, accumulator, plan, &source, progress);
   if (status == SABLE_OK)
-    status = seal_sums(&engine, piece->totals, plan, accumulator);
+    status = seal_sums(&engine, piece->totals, plan, accumulator, false);
   sbl_accumulator_free(accumulator);
   return status;
 }
@@ -148,20 +155,31 @@ static sable_status add_pieces(const sbl_engine *engine, sbl_accumulator *accumu
   return status;
 }
 
+/* One piece's totals need no adding. */
+static sable_status reseal(const sbl_engine *engine, sbl_sealed *totals, const sbl_plan *plan,
+                           const sbl_piece *piece) {
+  sable_status status = SABLE_OK;
+  for (size_t i = 0; status == SABLE_OK && i < plan->select.aggregate_count; i++) {
+    sbl_array sum;
+    status = gather(engine, &sum, plan, i, piece, 1);
+    if (status == SABLE_OK && is_encrypted(plan, i))
+      status = seal_total(engine, &totals[i], &sum, true);
+    sbl_array_free(engine, &sum);
+  }
+  return status;
+}
+
 static sable_status finish(sable_stream *stream, sbl_sealed *totals, const sable_server_key *key,
                            const sbl_plan *plan, const sbl_piece *pieces, size_t piece_count) {
-  if (piece_count == 1) {
-    for (size_t i = 0; i < plan->select.aggregate_count; i++)
-      SBL_TRY(sbl_sealed_copy(&totals[i], pieces->totals[i].bytes, pieces->totals[i].size));
-    return SABLE_OK;
-  }
   sbl_engine engine;
   sbl_accumulator *accumulator = NULL;
   SBL_TRY(sbl_engine_encrypted(&engine, stream, key));
+  if (piece_count == 1)
+    return reseal(&engine, totals, plan, pieces);
   SBL_TRY(sbl_tfhe_accumulator_create(&accumulator, &engine, plan));
   sable_status status = add_pieces(&engine, accumulator, plan, pieces, piece_count);
   if (status == SABLE_OK)
-    status = seal_sums(&engine, totals, plan, accumulator);
+    status = seal_sums(&engine, totals, plan, accumulator, true);
   sbl_accumulator_free(accumulator);
   return status;
 }

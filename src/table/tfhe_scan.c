@@ -44,15 +44,16 @@ sable_status sbl_tfhe_accumulator_create(sbl_accumulator **accumulator, const sb
   return status;
 }
 
-static size_t choose_chunk_lanes(const scan *s, uint64_t row_count) {
+static size_t choose_chunk_lanes(const scan *s, const sbl_row_source *source) {
   const size_t blocks = sbl_program_input_count(s->program) +
                         (1 + ACCUMULATOR_SHARE) * sbl_program_output_count(s->program);
   const size_t lanes =
-      sbl_size_min(sbl_engine_chunk_lanes(s->engine, s->program, blocks), row_count);
+      sbl_size_min(sbl_engine_chunk_lanes(s->engine, s->program, blocks), source->row_count);
   if (!s->on_cpu)
     return lanes;
+  const size_t arrivals = source->loading_bootstraps ? sbl_program_input_count(s->program) : 0;
   const size_t work =
-      sbl_program_cost(s->program).bootstraps + sbl_program_output_count(s->program);
+      arrivals + sbl_program_cost(s->program).bootstraps + sbl_program_output_count(s->program);
   const size_t per_thread =
       sbl_round_up(sbl_divide_up(CPU_BOOTSTRAPS_PER_THREAD, work), CPU_LANES_PER_THREAD);
   return sbl_size_min(lanes, per_thread * (size_t)s->engine->stream->thread_count);
@@ -71,7 +72,7 @@ static sable_status allocate_chunk(scan *s) {
   return SABLE_OK;
 }
 
-static sable_status start_scan(scan *s, uint64_t row_count) {
+static sable_status start_scan(scan *s, const sbl_row_source *source) {
   const size_t aggregate_count = s->plan->select.aggregate_count;
   sable_device *device = sable_stream_device(s->engine->stream);
   s->on_cpu = sable_device_kind_of(device) == SABLE_DEVICE_CPU;
@@ -84,7 +85,7 @@ static sable_status start_scan(scan *s, uint64_t row_count) {
   for (size_t i = 0; i < SBL_COUNT_OF(s->chunk_ends); i++)
     SBL_TRY(sable_event_create(device, &s->chunk_ends[i]));
   SBL_TRY(sbl_tfhe_row_compile(&s->program, s->addend_types, s->plan));
-  s->chunk_lanes = choose_chunk_lanes(s, row_count);
+  s->chunk_lanes = choose_chunk_lanes(s, source);
   return allocate_chunk(s);
 }
 
@@ -138,7 +139,7 @@ sable_status sbl_tfhe_scan(const sbl_engine *engine, sbl_accumulator *accumulato
                            const sbl_plan *plan, const sbl_row_source *source,
                            sbl_progress *progress) {
   scan s = {.engine = engine, .plan = plan};
-  sable_status status = start_scan(&s, source->row_count);
+  sable_status status = start_scan(&s, source);
   if (status == SABLE_OK)
     status = queue_chunks(&s, accumulator, source, progress);
   end_scan(&s);

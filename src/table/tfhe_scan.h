@@ -12,7 +12,8 @@ typedef struct sbl_row_source {
                        size_t column, uint64_t first_row);
   const void *context;
   uint64_t first_row;
-  uint64_t row_count; /* at least 1 */
+  uint64_t row_count;      /* at least 1 */
+  bool loading_bootstraps; /* some rows may cost a bootstrap for each block that is loaded */
 } sbl_row_source;
 
 /* An accumulator with a sum for each aggregate of the plan. That of a row count stays 0. */

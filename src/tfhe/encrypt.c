@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "tfhe/blocks.h"
 #include "tfhe/packed.h"
+#include "tfhe/public_key.h"
 #include "tfhe/secret_key.h"
 
 enum { STAGING_BYTES = 32 << 20 };
@@ -37,20 +38,52 @@ static uint64_t encode_message(const void *context, size_t index) {
   return sbl_tfhe_encode(source->set, source->values[index]);
 }
 
-sable_status sable_tfhe_packed_encrypt(sable_tfhe_packed **packed, const sable_secret_key *key,
-                                       const uint32_t *values, size_t count) {
-  SBL_REQUIRE(packed);
-  *packed = NULL;
-  const sbl_tfhe_secret_key *secret = NULL;
-  SBL_TRY(sbl_tfhe_secret_key_open(&secret, key));
-  SBL_TRY(check_values(&secret->set, values, count));
-  SBL_TRY(sbl_tfhe_packed_create(packed, &key->common.owner, &secret->set, SBL_TFHE_FORM_SEEDED,
-                                 count, sbl_tfhe_fresh_noise(&secret->set)));
+static sable_status encrypt_seeded(sable_tfhe_packed **packed, const sbl_tfhe_secret_key *secret,
+                                   const uint32_t *values, size_t count) {
+  SBL_TRY(sbl_tfhe_packed_create(packed, &secret->handle.common.owner, &secret->set,
+                                 SBL_TFHE_FORM_SEEDED, count, sbl_tfhe_fresh_noise(&secret->set)));
   const messages source = {&secret->set, values};
   return sbl_tfhe_packed_finish(packed, sbl_lwe_encrypt_seeded(sbl_tfhe_packed_seed(*packed),
                                                                sbl_tfhe_packed_words(*packed, 0),
                                                                &secret->block_secret,
                                                                encode_message, &source, count));
+}
+
+sable_status sbl_tfhe_encrypting_key_set(const sbl_tfhe_set **set, const sbl_key *key,
+                                         sable_file_kind kind) {
+  SBL_TRY(sbl_key_check(key, kind, SABLE_SCHEME_TFHE));
+  *set = kind == SABLE_FILE_PUBLIC_KEY ? &((const sbl_tfhe_public_key *)key)->set
+                                       : &((const sbl_tfhe_secret_key *)key)->set;
+  return SABLE_OK;
+}
+
+static sable_status encrypt_with(sable_tfhe_packed **packed, const sbl_key *key,
+                                 sable_file_kind kind, const uint32_t *values, size_t count) {
+  *packed = NULL;
+  const sbl_tfhe_set *set = NULL;
+  SBL_TRY(sbl_tfhe_encrypting_key_set(&set, key, kind));
+  SBL_TRY(check_values(set, values, count));
+  return kind == SABLE_FILE_PUBLIC_KEY
+             ? sbl_tfhe_public_encrypt(packed, (const sbl_tfhe_public_key *)key, values, count)
+             : encrypt_seeded(packed, (const sbl_tfhe_secret_key *)key, values, count);
+}
+
+sable_status sbl_tfhe_packed_encrypt(sable_tfhe_packed **packed, const sbl_key *key,
+                                     const uint32_t *values, size_t count) {
+  return encrypt_with(packed, key, key->operations->kind, values, count);
+}
+
+sable_status sable_tfhe_packed_encrypt(sable_tfhe_packed **packed, const sable_secret_key *key,
+                                       const uint32_t *values, size_t count) {
+  SBL_REQUIRE(packed);
+  return encrypt_with(packed, (const sbl_key *)key, SABLE_FILE_SECRET_KEY, values, count);
+}
+
+sable_status sable_tfhe_packed_encrypt_public(sable_tfhe_packed **packed,
+                                              const sable_public_key *key, const uint32_t *values,
+                                              size_t count) {
+  SBL_REQUIRE(packed);
+  return encrypt_with(packed, (const sbl_key *)key, SABLE_FILE_PUBLIC_KEY, values, count);
 }
 
 sable_status sable_tfhe_packed_decrypt(uint32_t *values, size_t count, const sable_secret_key *key,
@@ -59,6 +92,8 @@ sable_status sable_tfhe_packed_decrypt(uint32_t *values, size_t count, const sab
   const sbl_tfhe_secret_key *secret = NULL;
   SBL_TRY(sbl_tfhe_secret_key_open(&secret, key));
   SBL_TRY(sbl_tfhe_packed_check(packed, &key->common.owner, first, count));
+  if (sbl_tfhe_form_has_rings(packed->form))
+    return sbl_ring_decrypt(values, count, secret, packed, first);
   return sbl_lwe_decrypt(values, count, &secret->set, &secret->block_secret,
                          sbl_tfhe_packed_words(packed, first), sbl_tfhe_packed_seed(packed), first);
 }

@@ -21,4 +21,12 @@ sable_status sbl_glwe_encrypt_seeded(sable_seed *seed, void *bodies, const sbl_g
                                      sbl_polynomial_source *add_plaintext, const void *context,
                                      size_t count);
 
+/* Allocates the spectra of a key, which the caller frees with sbl_secret_free in any case. */
+sable_status sbl_glwe_secret_spectra(double **spectra, const uint8_t *bits, sable_glwe_shape shape);
+
+/* Whole ciphertexts from their bodies and masks `first`, `first` + 1, ..., on a CPU stream. */
+sable_status sbl_glwe_expand(sable_stream *stream, void *ciphertexts, const void *bodies,
+                             const sable_seed *seed, size_t first, sable_glwe_shape shape,
+                             size_t count);
+
 #endif

@@ -1,5 +1,7 @@
 /* Which parts a server key can have, and which it gets. */
 #include "base/status.h"
+#include "tfhe/arrival.h"
+#include "tfhe/compression.h"
 #include "tfhe/params.h"
 #include "tfhe/server_key.h"
 
@@ -39,6 +41,10 @@ static const sbl_tfhe_part_row rows[SBL_TFHE_PART_COUNT] = {
                                  &lookup_feature},
     [SBL_TFHE_BOOTSTRAP_PART] = {SBL_TAG('B', 'O', 'O', 'T'), SBL_PART_BOOTSTRAP, "bootstrap",
                                  &lookup_feature},
+    [SBL_TFHE_ARRIVAL_PART] = {SBL_TAG('A', 'R', 'R', 'V'), SBL_PART_KEYSWITCH, "arrival",
+                               &sbl_tfhe_arrival_feature},
+    [SBL_TFHE_COMPRESSION_PART] = {SBL_TAG('C', 'O', 'M', 'P'), SBL_PART_PACKING, "compression",
+                                   &sbl_tfhe_compression_feature},
 };
 
 const sbl_tfhe_part_row *sbl_tfhe_part_row_of(sbl_tfhe_part part) {

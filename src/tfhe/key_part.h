@@ -57,6 +57,10 @@ sable_status sbl_part_design_load(sbl_part_design *design, const sbl_stored_desi
 
 bool sbl_part_designs_equal(const sbl_part_design *left, const sbl_part_design *right);
 
+static inline bool sbl_lwe_shapes_equal(sable_lwe_shape left, sable_lwe_shape right) {
+  return left.word_bits == right.word_bits && left.dimension == right.dimension;
+}
+
 /* The rest take valid designs that are not absent. */
 
 /* Whether the key that its ciphertexts are under gives 128-bit security with their noise. */

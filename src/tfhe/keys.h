@@ -10,8 +10,13 @@
 sable_status sbl_tfhe_secret_key_set(const sbl_tfhe_set **set, const sable_secret_key *key);
 sable_status sbl_tfhe_server_key_set(const sbl_tfhe_set **set, const sable_server_key *key);
 
+/* The same for a key of this kind, which is SABLE_FILE_SECRET_KEY or SABLE_FILE_PUBLIC_KEY. */
+sable_status sbl_tfhe_encrypting_key_set(const sbl_tfhe_set **set, const sbl_key *key,
+                                         sable_file_kind kind);
+
 /* For the loader of keys of all schemes, which has checked the file's kind. */
 sable_status sbl_tfhe_secret_key_read(sable_secret_key **key, const sbl_reader *reader);
+sable_status sbl_tfhe_public_key_read(sable_public_key **key, const sbl_reader *reader);
 sable_status sbl_tfhe_server_key_read(sable_server_key **key, const sbl_reader *reader);
 
 /* Fills in the name of an owner's set, and whether it is insecure. */

@@ -30,8 +30,8 @@ sable_status sbl_tfhe_rotation_init(sable_stream *stream, sbl_tfhe_rotation *rot
   return sable_tfhe_server_key_raw(stream, &rotation->keyswitch, &rotation->bootstrap, key);
 }
 
-static sable_status rotate_small(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                 const sbl_tfhe_rotation *rotation, size_t count) {
+sable_status sbl_tfhe_rotate_switched(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                      const sbl_tfhe_rotation *rotation, size_t count) {
   const sable_bootstrap_options options = {.struct_size = sizeof options,
                                            .input_bits = rotation->set->params.keyswitch_bits,
                                            .centred = rotation->set->params.centred,
@@ -44,13 +44,13 @@ static sable_status rotate_small(sable_stream *stream, sable_buffer out, sable_b
 sable_status sbl_tfhe_rotate(sable_stream *stream, sable_buffer out, sable_buffer in,
                              const sbl_tfhe_rotation *rotation, size_t count) {
   if (rotation->set->params.under_small_key)
-    return rotate_small(stream, out, in, rotation, count);
+    return sbl_tfhe_rotate_switched(stream, out, in, rotation, count);
   sable_buffer switched;
   SBL_TRY(
       sable_buffer_alloc(stream, &switched, sbl_lwe_size(rotation->set->keyswitch.output, count)));
   sable_status status = sable_keyswitch(stream, switched, in, rotation->keyswitch, count);
   if (status == SABLE_OK)
-    status = rotate_small(stream, out, switched, rotation, count);
+    status = sbl_tfhe_rotate_switched(stream, out, switched, rotation, count);
   sable_buffer_free(stream, &switched);
   return status;
 }

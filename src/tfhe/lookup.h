@@ -64,6 +64,10 @@ sable_status sbl_tfhe_rotation_init(sable_stream *stream, sbl_tfhe_rotation *rot
 sable_status sbl_tfhe_rotate(sable_stream *stream, sable_buffer out, sable_buffer in,
                              const sbl_tfhe_rotation *rotation, size_t count);
 
+/* The same for ciphertexts that are under the small key already. */
+sable_status sbl_tfhe_rotate_switched(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                      const sbl_tfhe_rotation *rotation, size_t count);
+
 /* Buffer i gets coefficient i * `stride` of each accumulator, as blocks. */
 typedef struct sbl_tfhe_outputs {
   const sable_buffer *buffers;

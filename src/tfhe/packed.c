@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "tfhe/blocks.h"
 #include "tfhe/params.h"
+#include "tfhe/public_key.h"
 
 #define BLOCKS_TAG SBL_TAG('B', 'L', 'K', 'S')
 
@@ -22,30 +23,41 @@ typedef struct header {
 
 _Static_assert(sizeof(header) == 120, "stored as it lies in memory, with the words aligned");
 
-static size_t seed_size(sbl_tfhe_form form) {
+/* Of the seed or the layout, which comes before the blocks. */
+static size_t preamble_size(sbl_tfhe_form form) {
+  if (sbl_tfhe_form_has_rings(form))
+    return sizeof(sbl_ring_layout);
   return form == SBL_TFHE_FORM_SEEDED ? sizeof(sable_seed) : 0;
 }
 
-static size_t item_size(const sbl_tfhe_set *set, sbl_tfhe_form form) {
-  return form == SBL_TFHE_FORM_SEEDED ? set->block.word_bits / 8 : set->info.block_size;
+static size_t blocks_size(const sable_tfhe_packed *packed, size_t count) {
+  if (sbl_tfhe_form_has_rings(packed->form))
+    return sbl_ring_groups_size(packed->layout, count);
+  const sbl_tfhe_set *set = &packed->set;
+  return sbl_size_multiply(packed->form == SBL_TFHE_FORM_SEEDED ? set->block.word_bits / 8
+                                                                : set->info.block_size,
+                           count);
 }
 
-static size_t packed_size(const sbl_tfhe_set *set, sbl_tfhe_form form, size_t count) {
-  return sbl_size_add(sizeof(header) + seed_size(form),
-                      sbl_size_multiply(item_size(set, form), count));
+static size_t packed_size(const sable_tfhe_packed *packed) {
+  return sbl_size_add(sizeof(header) + preamble_size(packed->form),
+                      blocks_size(packed, packed->count));
 }
 
+/* A public key's blocks take two words each, and part of one more mask. */
 size_t sbl_tfhe_packed_size_limit(const sbl_tfhe_set *set, size_t count) {
-  return sbl_size_max(packed_size(set, SBL_TFHE_FORM_WHOLE, count),
-                      packed_size(set, SBL_TFHE_FORM_SEEDED, count));
+  const size_t block_size = sbl_size_max(set->info.block_size, 2 * sizeof(uint64_t));
+  return sbl_size_add(sizeof(header) + sizeof(sbl_ring_layout) +
+                          SBL_MAX_PUBLIC_SIZE * sizeof(uint64_t),
+                      sbl_size_multiply(block_size, count));
 }
 
 sable_seed *sbl_tfhe_packed_seed(const sable_tfhe_packed *packed) {
-  return seed_size(packed->form) ? (sable_seed *)packed->payload : NULL;
+  return packed->form == SBL_TFHE_FORM_SEEDED ? (sable_seed *)packed->payload : NULL;
 }
 
 uint8_t *sbl_tfhe_packed_words(const sable_tfhe_packed *packed, size_t first) {
-  return packed->payload + seed_size(packed->form) + first * item_size(&packed->set, packed->form);
+  return packed->payload + preamble_size(packed->form) + blocks_size(packed, first);
 }
 
 /* Takes over `bytes`, which are aligned, even if it fails. */
@@ -62,22 +74,28 @@ static sable_status wrap(sable_tfhe_packed **packed, const sable_tfhe_packed *fi
   return SABLE_OK;
 }
 
-sable_status sbl_tfhe_packed_create(sable_tfhe_packed **packed, const sbl_owner *owner,
-                                    const sbl_tfhe_set *set, sbl_tfhe_form form, size_t count,
-                                    double noise) {
+sable_status sbl_tfhe_packed_create_in_rings(sable_tfhe_packed **packed, const sbl_owner *owner,
+                                             const sbl_tfhe_set *set, sbl_tfhe_form form,
+                                             sbl_ring_layout layout, size_t count, double noise) {
   *packed = NULL;
   SBL_TRY(sbl_tfhe_noise_check(set, noise));
-  const sable_tfhe_packed fields = {.owner = *owner,
-                                    .set = *set,
-                                    .form = form,
-                                    .count = count,
-                                    .noise = noise,
-                                    .size = packed_size(set, form, count)};
+  sable_tfhe_packed fields = {
+      .owner = *owner, .set = *set, .form = form, .layout = layout, .count = count, .noise = noise};
+  fields.size = packed_size(&fields);
   SBL_TRY(wrap(packed, &fields, sbl_alloc_aligned(fields.size)));
   header stored = {BLOCKS_TAG, form, count, noise, owner->fingerprint, {0}};
   memcpy(stored.params, owner->params, sizeof stored.params);
   memcpy((*packed)->bytes, &stored, sizeof stored);
+  if (sbl_tfhe_form_has_rings(form))
+    memcpy((*packed)->payload, &layout, sizeof layout);
   return SABLE_OK;
+}
+
+sable_status sbl_tfhe_packed_create(sable_tfhe_packed **packed, const sbl_owner *owner,
+                                    const sbl_tfhe_set *set, sbl_tfhe_form form, size_t count,
+                                    double noise) {
+  return sbl_tfhe_packed_create_in_rings(packed, owner, set, form, (sbl_ring_layout){0}, count,
+                                         noise);
 }
 
 sable_status sbl_tfhe_packed_finish(sable_tfhe_packed **packed, sable_status status) {
@@ -100,6 +118,18 @@ sable_status sbl_tfhe_packed_check(const sable_tfhe_packed *packed, const sbl_ow
   return SABLE_OK;
 }
 
+/* A public key's blocks fill whole rings of one polynomial, and are bootstrapped as they arrive. */
+static bool read_layout(sable_tfhe_packed *fields, const uint8_t *bytes) {
+  if (fields->size < sizeof(header) + sizeof fields->layout)
+    return false;
+  memcpy(&fields->layout, bytes + sizeof(header), sizeof fields->layout);
+  const sbl_ring_layout layout = fields->layout;
+  return sbl_ring_layout_is_valid(layout) &&
+         (fields->form != SBL_TFHE_FORM_PUBLIC ||
+          (layout.glwe_dimension == 1 && layout.group_size == layout.polynomial_size &&
+           layout.kept_bits == 64 && fields->noise == 1));
+}
+
 /* Checks the bytes, and fills in all fields but the two that point to them. */
 static sable_status read_header(sable_tfhe_packed *fields, const void *bytes, size_t size,
                                 const char *what) {
@@ -108,7 +138,7 @@ static sable_status read_header(sable_tfhe_packed *fields, const void *bytes, si
     memcpy(&stored, bytes, sizeof stored);
   if (stored.tag != BLOCKS_TAG)
     return SBL_FAIL(SABLE_ERROR_FORMAT, "%s is cut short, or does not hold TFHE blocks", what);
-  if (stored.form != SBL_TFHE_FORM_WHOLE && stored.form != SBL_TFHE_FORM_SEEDED)
+  if (stored.form < SBL_TFHE_FORM_WHOLE || stored.form > SBL_TFHE_FORM_COMPRESSED)
     return SBL_FAIL(SABLE_ERROR_FORMAT,
                     "%s holds blocks in form %u; it is damaged, or needs a newer version of Sable",
                     what, stored.form);
@@ -120,7 +150,9 @@ static sable_status read_header(sable_tfhe_packed *fields, const void *bytes, si
       .size = size};
   memcpy(fields->owner.params, stored.params, sizeof stored.params);
   SBL_TRY(sbl_tfhe_set_of_owner(&fields->set, &fields->owner, what));
-  if (size != packed_size(&fields->set, fields->form, fields->count))
+  if (sbl_tfhe_form_has_rings(fields->form) && !read_layout(fields, bytes))
+    return SBL_FAIL(SABLE_ERROR_FORMAT, "%s is damaged: its blocks have no valid layout", what);
+  if (size != packed_size(fields))
     return SBL_FAIL(SABLE_ERROR_FORMAT, "%s is damaged: %zu bytes are not the size of %zu blocks",
                     what, size, fields->count);
   if (sbl_tfhe_noise_check(&fields->set, fields->noise) != SABLE_OK)

@@ -1,18 +1,30 @@
 /* Packed blocks to and from a device. Masks of seeded blocks are expanded there. */
 #include "base/status.h"
 #include "device/device.h"
+#include "tfhe/arrival.h"
 #include "tfhe/blocks.h"
 #include "tfhe/keys.h"
 #include "tfhe/packed.h"
 #include "torus/torus.h"
 
-static sable_status write_range(sable_stream *stream, sable_buffer out,
+/* The key may be NULL. */
+static sable_status write_range(sable_stream *stream, sable_buffer out, const sable_server_key *key,
                                 const sable_tfhe_packed *packed, size_t first, size_t count) {
+  if (packed->form == SBL_TFHE_FORM_COMPRESSED)
+    return SBL_FAIL(SABLE_ERROR_UNSUPPORTED,
+                    "the blocks are compressed, so they can only be decrypted; to compute on them "
+                    "later, store them with sable_tfhe_pack");
+  if (packed->form == SBL_TFHE_FORM_PUBLIC && !key)
+    return SBL_FAIL(
+        SABLE_ERROR_ARGUMENT,
+        "a public key has encrypted the blocks, so unpacking them needs the server key");
+  if (count == 0)
+    return SABLE_OK;
+  if (packed->form == SBL_TFHE_FORM_PUBLIC)
+    return sbl_tfhe_arrive(stream, out, key, packed, first, count);
   const sable_lwe_shape shape = packed->set.block;
   const sable_seed *seed = sbl_tfhe_packed_seed(packed);
   const uint8_t *words = sbl_tfhe_packed_words(packed, first);
-  if (count == 0)
-    return SABLE_OK;
   if (!seed)
     return sable_buffer_write(stream, out, words, sbl_lwe_size(shape, count));
   sable_buffer bodies = {0};
@@ -34,13 +46,19 @@ sable_status sbl_tfhe_unpack_into(sable_stream *stream, sable_buffer out,
                                   const sable_server_key *key, const sable_tfhe_packed *packed,
                                   size_t first, size_t count) {
   SBL_TRY(check_range(key, packed, first, count));
-  return write_range(stream, out, packed, first, count);
+  return write_range(stream, out, key, packed, first, count);
+}
+
+static sable_status unpack_new(sable_stream *stream, sable_tfhe_blocks **out,
+                               const sable_server_key *key, const sable_tfhe_packed *packed,
+                               size_t first, size_t count) {
+  SBL_TRY(sbl_tfhe_blocks_create(stream, out, &packed->owner, &packed->set, count, packed->noise));
+  return sbl_tfhe_blocks_finish(out, write_range(stream, (*out)->words, key, packed, first, count));
 }
 
 sable_status sbl_tfhe_unpack_range(sable_stream *stream, sable_tfhe_blocks **out,
                                    const sable_tfhe_packed *packed, size_t first, size_t count) {
-  SBL_TRY(sbl_tfhe_blocks_create(stream, out, &packed->owner, &packed->set, count, packed->noise));
-  return sbl_tfhe_blocks_finish(out, write_range(stream, (*out)->words, packed, first, count));
+  return unpack_new(stream, out, NULL, packed, first, count);
 }
 
 sable_status sable_tfhe_unpack(sable_stream *stream, sable_tfhe_blocks **out,
@@ -50,7 +68,7 @@ sable_status sable_tfhe_unpack(sable_stream *stream, sable_tfhe_blocks **out,
   *out = NULL;
   SBL_REQUIRE(stream);
   SBL_TRY(check_range(key, packed, first, count));
-  return sbl_tfhe_unpack_range(stream, out, packed, first, count);
+  return unpack_new(stream, out, key, packed, first, count);
 }
 
 static sable_status pack_whole(sable_stream *stream, sable_tfhe_packed **packed,

@@ -12,7 +12,7 @@ echo "the main job"
 succeeds INSECURE keygen --scheme tfhe -o k
 succeeds '' keygen -o other
 [ "$(stat -c %a k/secret.key)" = 600 ] || fail "others can read the secret key"
-[ "$(ls -A k)" = "$(printf 'secret.key\nserver.key')" ] || fail "keygen left $(ls -A k)"
+[ "$(ls -A k)" = "$(printf 'public.key\nsecret.key\nserver.key')" ] || fail "keygen left $(ls -A k)"
 succeeds '' encrypt --columns 'AGE, cost' --type age=u7 t.csv -o t.sable
 answers 2,99.75 t.sable "$sql"
 succeeds 'count(*),sum(cost)' decrypt r.sable
@@ -26,6 +26,22 @@ succeeds 'i16.2   cost' sable info t.sable
 succeeds 'rows:       4' sable info t.sable
 succeeds "$sql" sable info r.sable
 succeeds 'secret key' sable info k/secret.key
+
+echo "the public key"
+succeeds 'public key' sable info k/public.key
+[ "$(wc -c <other/public.key)" -lt 65536 ] || fail "the public key is too large"
+succeeds '' sable encrypt --key k/public.key --like t.sable t.csv -o public.sable
+succeeds 'with the public key' sable info public.sable
+answers 2,99.75 public.sable "$sql"
+answers 5,200.00 more.sable public.sable t.sable "$sql"
+[ "$(wc -c <r.sable)" -lt 2048 ] || fail "the result is not compressed"
+succeeds 'part:       arrival: keyswitch' sable info k/server.key
+succeeds 'part:       compression: packing' sable info k/server.key
+refuses 1 'is a public key, but a secret key is needed' sable decrypt --key k/public.key r.sable
+refuses 1 'is a public key, but a server key' sable query --key k/public.key t.sable "$sql" -o out
+refuses 1 'is a key' encrypt --like t.sable t.csv -o k/public.key
+mkdir lone && cp k/public.key lone
+refuses 1 'lone/public.key already exists' keygen -o lone
 
 echo "usage"
 succeeds 'sable 0.' sable --version
@@ -70,6 +86,8 @@ for cut in 5 100 -1; do
   refuses 1 truncated decrypt bad
   head -c "$cut" k/server.key >bad
   refuses 1 truncated sable query --key bad t.sable "$sql" -o out
+  head -c "$cut" k/public.key >bad
+  refuses 1 truncated sable encrypt --key bad t.csv -o out
   head -c "$cut" k/secret.key >bad
   refuses 1 truncated sable encrypt --key bad t.csv -o out
 done
@@ -137,7 +155,7 @@ wait "$job" || status=$?
 
 echo "new keys"
 succeeds '' keygen --force -o k
-[ "$(ls -A k)" = "$(printf 'secret.key\nserver.key')" ] || fail "keygen left $(ls -A k)"
+[ "$(ls -A k)" = "$(printf 'public.key\nsecret.key\nserver.key')" ] || fail "keygen left $(ls -A k)"
 refuses 1 'another key' query t.sable "$sql" -o out
 succeeds '' encrypt --like t.sable t.csv -o again.sable
 answers 2,99.75 again.sable "$sql"

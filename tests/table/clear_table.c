@@ -95,7 +95,7 @@ static uint64_t row_bootstraps(const sbl_plan *plan) {
 
 static void simulate_totals(sbl_int128 *totals, const clear_table *table, const sbl_plan *plan,
                             uint64_t *bootstraps) {
-  const sbl_row_source source = {load_cells, table, 0, table->row_count};
+  const sbl_row_source source = {load_cells, table, 0, table->row_count, false};
   sbl_engine engine;
   sbl_accumulator *accumulator = NULL;
   sbl_array sums[MAX_AGGREGATES] = {0};

@@ -131,6 +131,34 @@ static void several_files_are_one_table(void **state) {
   clear_table_free(&clear);
 }
 
+static void rows_from_both_keys_mix(void **state) {
+  (void)state;
+  clear_table clear = counting_table(12);
+  sable_public_key *key = NULL;
+  sable_table_writer *writer = NULL;
+  sable_table *table = NULL;
+  const char *paths[] = {test_path("public.sable"),
+                         encrypt_rows("rest.sable", &clear, 7, 5, secrets[0])};
+  assert_ok(sable_tfhe_public_key_generate(&key, secrets[0]));
+  assert_refused(sable_table_writer_open_public(&writer, (sable_public_key *)servers[0],
+                                                clear.schema, paths[0]),
+                 SABLE_ERROR_ARGUMENT, "a server key was given");
+  assert_ok(sable_table_writer_open_public(&writer, key, clear.schema, paths[0]));
+  assert_ok(
+      sable_table_writer_add(writer, (const void *[]){clear.columns[0], clear.columns[1]}, 7));
+  assert_ok(sable_table_writer_commit(writer));
+  assert_ok(sable_table_open(&table, paths, 2));
+  assert_int_equal(sable_table_public_row_count(table), 7);
+  assert_answer(ask(table, SQL), "n,s\n6,0.3\n");
+  sable_stream_set_budget(test_stream, 1);
+  assert_answer(ask(table, SQL), "n,s\n6,0.3\n");
+  sable_stream_set_budget(test_stream, 0);
+  sable_table_free(table);
+  sable_table_writer_free(writer);
+  sable_public_key_free(key);
+  clear_table_free(&clear);
+}
+
 /* Sends the partial result through a file. */
 static sable_partial *run_range(const sable_table *table, const char *sql, size_t owner,
                                 uint64_t first, uint64_t count) {
@@ -262,6 +290,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(random_queries_agree_with_sqlite),
                                      cmocka_unit_test(rows_are_found_across_groups),
                                      cmocka_unit_test(several_files_are_one_table),
+                                     cmocka_unit_test(rows_from_both_keys_mix),
                                      cmocka_unit_test(ranges_merge_in_any_order),
                                      cmocka_unit_test(strangers_do_not_merge),
                                      cmocka_unit_test(progress_can_cancel),
