@@ -1,18 +1,20 @@
 /* The bootstrap, by decrypted phase. Inputs and tables are random words, so a rotation that is off
  * by one place is plain to see. Every output is held against the table turned in the clear, and
  * where it is affordable the first is also held against the exact blind rotation. */
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/size.h"
+#include "device/torus_kernels.h"
 #include "harness.h"
+#include "operations.h"
 #include "secret.h"
-#include "torus/torus.h"
 
 /* The multiplications that one exact blind rotation may take. */
 static const double exact_work_limit = 4e7;
+
+static const char *const method_names[] = {"automatic", "low latency", "throughput"};
 
 typedef struct fixture {
   sable_bootstrap_shape shape;
@@ -28,6 +30,8 @@ typedef struct trial {
   uint32_t input_bits;
   uint32_t sample_count; /* 0 for the whole accumulator */
   uint32_t sample_stride;
+  uint32_t interleave_log;
+  sable_bootstrap_method method;
   bool indexed;
   bool centred;
   bool exact;
@@ -80,27 +84,9 @@ static void fixture_free(fixture *with) {
   secret_free(&with->secret);
 }
 
-/* Eight standard deviations of the difference between two results. The keys have no noise, which
- * leaves the rounding to digits, the rounding to words, and the FFT's error. */
-static fraction phase_tolerance(const sable_bootstrap_shape *shape) {
-  const int base_log = (int)shape->decomposition.base_log;
-  const int level_count = (int)shape->decomposition.level_count;
-  const double product_count = (double)sbl_bootstrap_entry_count(shape) * level_count *
-                               (shape->glwe_dimension + 1) * shape->polynomial_size;
-  const double rounding =
-      (ldexp(1, -2 * base_log * level_count) + ldexp(1, -2 * (int)shape->word_bits)) / 12;
-  const double fft = 64 * 0x1p-106 * product_count * ldexp(1, 2 * base_log) / 144;
-  const double secret_weight = 1.0 + shape->glwe_dimension * shape->polynomial_size;
-  const double variance = 2.0 * sbl_bootstrap_step_count(shape) * secret_weight * (rounding + fft);
-  const double tolerance = 8 * sqrt(variance);
-  assert_true(tolerance < 0x1p-6);
-  return (fraction)ldexp(tolerance, 64);
-}
-
 static double exact_work(const sable_bootstrap_shape *shape) {
-  const double glwe_words = (shape->glwe_dimension + 1.0) * shape->polynomial_size;
-  return glwe_words * glwe_words * shape->decomposition.level_count *
-         sbl_bootstrap_step_count(shape);
+  const double row_words = (shape->glwe_dimension + 1.0) * shape->polynomial_size;
+  return row_words * row_words * shape->decomposition.level_count * sbl_bootstrap_step_count(shape);
 }
 
 static size_t output_words(const sable_bootstrap_shape *shape, const trial *of) {
@@ -131,7 +117,7 @@ static void select_samples(fraction *phases, const fraction *polynomial, const f
 static rotation_input input_of(const operands *given, size_t item, const fixture *with,
                                const trial *of) {
   return (rotation_input){given->inputs + item * (with->shape.input_dimension + 1), of->input_bits,
-                          of->centred};
+                          of->centred, of->interleave_log};
 }
 
 static const fraction *table_of(const operands *given, size_t item, const fixture *with,
@@ -176,7 +162,7 @@ static void compare_with_exact(const fraction *phases, const operands *given, co
   free(accumulator);
 }
 
-/* Gives the outputs. The public call extracts one sample; the kernel table does the rest. */
+/* Gives the outputs. */
 static fraction *run_bootstrap(const operands *given, const fixture *with, const trial *of) {
   const sable_bootstrap_shape *shape = &with->shape;
   const size_t in_words = shape->input_dimension + 1;
@@ -186,23 +172,19 @@ static fraction *run_bootstrap(const operands *given, const fixture *with, const
   guarded indices = guarded_input(given->indices, of->count, 32);
   guarded out = guarded_output(of->count * output_words(shape, of), shape->word_bits);
   const sable_buffer index_list = of->indexed ? indices.buffer : (sable_buffer){0};
-  const sable_bootstrap_options options = {
-      .struct_size = sizeof options, .input_bits = of->input_bits, .centred = of->centred};
-  const sbl_bootstrap_job job = {.out = out.buffer.address,
-                                 .in = in.buffer.address,
-                                 .key = with->key,
-                                 .tables = tables.buffer.address,
-                                 .table_indices = index_list.address,
-                                 .table_count = of->table_count,
-                                 .count = of->count,
-                                 .input_bits = of->input_bits,
-                                 .sample_count = of->sample_count,
-                                 .sample_stride = of->sample_stride,
-                                 .centred = of->centred};
-  expect_done(of->sample_count == 1
-                  ? sable_bootstrap(test_stream, out.buffer, in.buffer, with->key, tables.buffer,
-                                    of->table_count, index_list, &options, of->count)
-                  : test_stream->device->torus->bootstrap(test_stream, &job));
+  const sable_bootstrap_options options = {.struct_size = sizeof options,
+                                           .input_bits = of->input_bits,
+                                           .centred = of->centred,
+                                           .method = of->method,
+                                           .sample_count = of->sample_count,
+                                           .sample_stride = of->sample_stride,
+                                           .interleave_log = of->interleave_log};
+  /* Three threads divide nothing evenly. */
+  sable_stream_set_threads(test_stream, of->method == SABLE_BOOTSTRAP_THROUGHPUT ? 0 : 3);
+  expect_done((of->sample_count ? sable_bootstrap : sable_blind_rotate)(
+      test_stream, out.buffer, in.buffer, with->key, tables.buffer, of->table_count, index_list,
+      &options, of->count));
+  sable_stream_set_threads(test_stream, 0);
   guarded_expect(&in, "in", given->inputs, in_words);
   guarded_expect(&tables, "tables", given->tables, shape->polynomial_size);
   guarded_expect(&indices, "table indices", given->indices, 1);
@@ -213,10 +195,12 @@ static void run_trial(const fixture *with, trial of) {
   if (!with->key)
     return;
   const sable_bootstrap_shape *shape = &with->shape;
-  begin_case("%s; batch %zu of %u bits%s, %zu tables%s, %u samples %u apart", with->name, of.count,
-             of.input_bits, of.centred ? ", centred" : "", of.table_count,
-             of.indexed ? " by index" : "", of.sample_count, of.sample_stride);
-  const uint32_t switched_bits = (uint32_t)__builtin_ctz(shape->polynomial_size) + 1;
+  begin_case("%s; %s, batch %zu of %u bits%s, %zu tables%s, %u samples %u apart, interleave_log %u",
+             with->name, method_names[of.method], of.count, of.input_bits,
+             of.centred ? ", centred" : "", of.table_count, of.indexed ? " by index" : "",
+             of.sample_count, of.sample_stride, of.interleave_log);
+  const uint32_t switched_bits =
+      (uint32_t)__builtin_ctz(shape->polynomial_size) + 1 - of.interleave_log;
   const uint32_t digit_bits = shape->decomposition.base_log * shape->decomposition.level_count;
   const operands given = {
       random_fractions(of.count * (shape->input_dimension + 1), of.input_bits, switched_bits),
@@ -238,7 +222,7 @@ static void run_trial(const fixture *with, trial of) {
   free(given.inputs);
 }
 
-/* Every way to call the bootstrap, on about `count` inputs each. */
+/* Every way to call the bootstrap, on about `count` inputs each, by both methods. */
 static void run_all_forms(const fixture *with, size_t count) {
   const uint32_t size = with->shape.polynomial_size;
   const bool classic = with->shape.group_size == 1;
@@ -251,10 +235,27 @@ static void run_all_forms(const fixture *with, size_t count) {
        .sample_count = 3,
        .sample_stride = size / 2 - 1,
        .centred = classic},
-      {.count = count, .table_count = 1, .input_bits = 64, .sample_count = 1, .centred = classic},
+      {.count = count,
+       .table_count = 1,
+       .input_bits = 64,
+       .sample_count = 4,
+       .sample_stride = 1,
+       .interleave_log = 2,
+       .centred = classic},
   };
-  for (size_t i = 0; i < SBL_COUNT_OF(trials); i++)
-    run_trial(with, trials[i]);
+  for (size_t i = 0; i < SBL_COUNT_OF(trials); i++) {
+    trial of = trials[i];
+    of.method = SABLE_BOOTSTRAP_THROUGHPUT;
+    run_trial(with, of);
+    of.method = SABLE_BOOTSTRAP_LOW_LATENCY;
+    of.exact = false;
+    run_trial(with, of);
+  }
+  run_trial(with, (trial){.count = 1,
+                          .table_count = 1,
+                          .input_bits = 32,
+                          .interleave_log = (uint32_t)__builtin_ctz(size),
+                          .centred = classic});
 }
 
 static void check_shapes(const sable_bootstrap_shape *shapes, size_t shape_count, size_t count,
@@ -269,28 +270,41 @@ static void check_shapes(const sable_bootstrap_shape *shapes, size_t shape_count
 
 static const sable_decomposition default_digits = {22, 1};
 
-/* A GPU's tuned kernel takes several ciphertexts a block, and several blocks a wave. */
+/* A GPU's tuned kernels take several ciphertexts a block or several blocks a ciphertext, and change
+ * their form with the batch. The CPU needs no large batch to reach all its paths. */
+static void check_batches(sable_bootstrap_shape shape, const size_t *counts, size_t batch_count) {
+  fixture with = fixture_create(shape, shape.input_dimension != 8, 0);
+  for (size_t i = 0; i < batch_count; i++)
+    for (unsigned method = 0; method < SBL_COUNT_OF(method_names); method++)
+      if (!on_cpu() || counts[i] * shape.input_dimension <= 600)
+        run_trial(&with, (trial){.count = counts[i],
+                                 .table_count = sbl_size_min(counts[i], 41),
+                                 .input_bits = (i + method) % 2 ? 32 : 64,
+                                 .sample_count = 1,
+                                 .method = (sable_bootstrap_method)method,
+                                 .indexed = (i / 2 + method) % 2,
+                                 .centred = shape.group_size == 1 && i % 3 != 1});
+  run_all_forms(&with, on_cpu() ? 5 : 141);
+  fixture_free(&with);
+}
+
 static void the_default_shape_works_at_any_batch(void **state) {
   (void)state;
   static const uint32_t dimensions[] = {4, 8, 20};
-  static const size_t counts[] = {1, 3, 4, 5, 9, 133, 531, 1100};
-  const bool on_cpu = test_stream->device->kind == SABLE_DEVICE_CPU;
-  for (size_t i = 0; i < SBL_COUNT_OF(dimensions); i++) {
-    fixture with =
-        fixture_create(shape_of(dimensions[i], 64, 1, 2048, 4, default_digits), i != 1, 0);
-    for (size_t j = 0; j < SBL_COUNT_OF(counts); j++)
-      for (uint32_t bits = 32; bits <= 64; bits *= 2)
-        if (!on_cpu || counts[j] * dimensions[i] <= 4400)
-          run_trial(&with, (trial){.count = counts[j],
-                                   .table_count = counts[j],
-                                   .input_bits = bits,
-                                   .sample_count = 1,
-                                   .indexed = (j + bits / 32) % 2});
-    run_all_forms(&with, 11);
-    if (!on_cpu)
-      run_all_forms(&with, 541);
-    fixture_free(&with);
-  }
+  static const size_t counts[] = {1, 3, 4, 5, 15, 17, 33, 67, 133, 531, 1100};
+  for (size_t i = 0; i < SBL_COUNT_OF(dimensions); i++)
+    check_batches(shape_of(dimensions[i], 64, 1, 2048, 4, default_digits), counts,
+                  SBL_COUNT_OF(counts));
+  assert_no_faults();
+}
+
+static void the_classic_shape_works_at_any_batch(void **state) {
+  (void)state;
+  static const uint32_t dimensions[] = {1, 8, 13};
+  static const size_t counts[] = {1, 3, 5, 133, 531};
+  for (size_t i = 0; i < SBL_COUNT_OF(dimensions); i++)
+    check_batches(shape_of(dimensions[i], 64, 1, 2048, 1, (sable_decomposition){23, 1}), counts,
+                  SBL_COUNT_OF(counts));
   assert_no_faults();
 }
 
@@ -310,7 +324,6 @@ static void every_dimension_and_group_works(void **state) {
 static void the_published_shapes_work(void **state) {
   (void)state;
   const sable_bootstrap_shape shapes[] = {
-      shape_of(7, 64, 1, 2048, 1, (sable_decomposition){23, 1}),
       shape_of(5, 64, 4, 512, 1, (sable_decomposition){23, 1}),
       shape_of(6, 64, 1, 2048, 3, (sable_decomposition){14, 2}),
       shape_of(4, 32, 3, 512, 1, (sable_decomposition){10, 2}),
@@ -358,15 +371,15 @@ static void a_small_budget_changes_nothing(void **state) {
   assert_no_faults();
 }
 
-int main(int argc, char **argv) {
-  test_open_stream(argc, argv);
+int run_bootstrap_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_default_shape_works_at_any_batch),
+      cmocka_unit_test(the_classic_shape_works_at_any_batch),
       cmocka_unit_test(every_dimension_and_group_works),
       cmocka_unit_test(the_published_shapes_work),
       cmocka_unit_test(every_polynomial_size_works),
       cmocka_unit_test(long_masks_work),
       cmocka_unit_test(a_small_budget_changes_nothing),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests_name("bootstrap", tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 
 #include "base/size.h"
 #include "harness.h"
+#include "operations.h"
 #include "torus/torus.h"
 
 static const sbl_expand_job jobs[] = {
@@ -55,8 +56,7 @@ static void masks_are_the_aes_keystream(void **state) {
   assert_no_faults();
 }
 
-int main(int argc, char **argv) {
-  test_open_stream(argc, argv);
+int run_expand_tests(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(masks_are_the_aes_keystream)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests_name("expand", tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness.h"
+#include "operations.h"
 
 /* The error allowed, relative to the 2-norm: 32 roundings. */
 static const double precision = 0x1p-48;
@@ -151,11 +152,10 @@ static void products_of_spectra_are_negacyclic_products(void **state) {
   assert_no_faults();
 }
 
-int main(int argc, char **argv) {
-  test_open_stream(argc, argv);
+int run_fft_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(spectra_are_values_at_the_roots),
       cmocka_unit_test(products_of_spectra_are_negacyclic_products),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests_name("fft", tests, NULL, NULL);
 }

@@ -10,6 +10,10 @@ enum { GUARD_SIZE = 16384, POISON = 0xa5, WORDS_SHOWN = 3, ITEMS_SHOWN = 16 };
 static char case_name[256];
 static size_t fault_count;
 
+bool on_cpu(void) {
+  return sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
+}
+
 void *zeroed(size_t count, size_t item_size) {
   void *memory = calloc(count + 1, item_size);
   if (!memory)
@@ -29,6 +33,15 @@ fraction *random_fractions(size_t count, uint32_t word_bits, uint32_t rounded_bi
     words[i] = (choice % 32 < 8 ? edges[choice % 32] + nudge : any) & -unit(word_bits);
   }
   return words;
+}
+
+fraction *repeat_items(const fraction *distinct, size_t distinct_count, size_t item_words,
+                       size_t count) {
+  fraction *items = zeroed(count * item_words, sizeof *items);
+  for (size_t i = 0; i < count; i++)
+    memcpy(items + i * item_words, distinct + i % distinct_count * item_words,
+           item_words * sizeof *items);
+  return items;
 }
 
 static void store_words(void *words, const fraction *fractions, size_t count, uint32_t word_bits) {
@@ -162,14 +175,11 @@ void assert_no_faults(void) {
   assert_int_equal(count, 0);
 }
 
-static size_t front_guard_size(uint32_t word_bits) {
-  return GUARD_SIZE + word_bits / 8;
-}
-
-static guarded guarded_create(const fraction *fractions, size_t word_count, uint32_t word_bits) {
-  const size_t front = front_guard_size(word_bits);
+static guarded guarded_create(const fraction *fractions, size_t word_count, uint32_t word_bits,
+                              size_t alignment) {
+  const size_t front = GUARD_SIZE + alignment;
   const size_t size = word_count * word_bits / 8;
-  guarded zone = {.word_bits = word_bits, .word_count = word_count};
+  guarded zone = {.front_size = front, .word_bits = word_bits, .word_count = word_count};
   assert_ok(sable_buffer_alloc(test_stream, &zone.whole, front + size + GUARD_SIZE));
   zone.buffer = sable_buffer_slice(zone.whole, front, size);
   uint8_t *bytes = memset(zeroed(zone.whole.size, 1), POISON, zone.whole.size);
@@ -181,11 +191,15 @@ static guarded guarded_create(const fraction *fractions, size_t word_count, uint
 }
 
 guarded guarded_output(size_t word_count, uint32_t word_bits) {
-  return guarded_create(NULL, word_count, word_bits);
+  return guarded_create(NULL, word_count, word_bits, word_bits / 8);
+}
+
+guarded guarded_selectors(size_t size) {
+  return guarded_create(NULL, size / 8, 64, 64);
 }
 
 guarded guarded_input(const fraction *fractions, size_t word_count, uint32_t word_bits) {
-  return guarded_create(fractions, word_count, word_bits);
+  return guarded_create(fractions, word_count, word_bits, word_bits / 8);
 }
 
 static size_t count_damage(const uint8_t *guard, size_t size) {
@@ -196,7 +210,7 @@ static size_t count_damage(const uint8_t *guard, size_t size) {
 }
 
 fraction *guarded_finish(guarded *zone, const char *what) {
-  const size_t front = front_guard_size(zone->word_bits);
+  const size_t front = zone->front_size;
   uint8_t *bytes = zeroed(zone->whole.size, 1);
   assert_ok(sable_buffer_read(test_stream, bytes, zone->whole.size, zone->whole));
   assert_ok(sable_stream_wait(test_stream));
@@ -211,6 +225,10 @@ fraction *guarded_finish(guarded *zone, const char *what) {
   free(bytes);
   sable_buffer_free(test_stream, &zone->whole);
   return fractions;
+}
+
+void guarded_discard(guarded *zone, const char *what) {
+  free(guarded_finish(zone, what));
 }
 
 void guarded_expect(guarded *zone, const char *what, const fraction *expected, size_t item_words) {

@@ -1,9 +1,9 @@
 /* The keyswitch, word for word. It is plain arithmetic, so any words serve as a key. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/size.h"
 #include "harness.h"
+#include "operations.h"
 
 /* A batch repeats this many inputs, to spare the reference. No tile's size is a multiple. */
 enum { DISTINCT_COUNT = 23 };
@@ -43,21 +43,13 @@ static fraction *make_inputs(const sable_keyswitch_shape *shape) {
   return inputs;
 }
 
-static fraction *repeat(const fraction *distinct, size_t item_words, size_t count) {
-  fraction *items = zeroed(count * item_words, sizeof *items);
-  for (size_t i = 0; i < count; i++)
-    memcpy(items + i * item_words, distinct + i % DISTINCT_COUNT * item_words,
-           item_words * sizeof *items);
-  return items;
-}
-
 static void check_batch(const sable_keyswitch_key *key, const sable_keyswitch_shape *shape,
                         const fraction *distinct_inputs, const fraction *distinct_outputs,
                         size_t count) {
   const size_t in_words = shape->input.dimension + 1;
   const size_t out_words = shape->output.dimension + 1;
-  fraction *inputs = repeat(distinct_inputs, in_words, count);
-  fraction *expected = repeat(distinct_outputs, out_words, count);
+  fraction *inputs = repeat_items(distinct_inputs, DISTINCT_COUNT, in_words, count);
+  fraction *expected = repeat_items(distinct_outputs, DISTINCT_COUNT, out_words, count);
   guarded in = guarded_input(inputs, count * in_words, shape->input.word_bits);
   guarded out = guarded_output(count * out_words, shape->output.word_bits);
   expect_done(sable_keyswitch(test_stream, out.buffer, in.buffer, key, count));
@@ -167,13 +159,12 @@ static void a_small_budget_changes_nothing(void **state) {
   run_trials(trials, SBL_COUNT_OF(trials));
 }
 
-int main(int argc, char **argv) {
-  test_open_stream(argc, argv);
+int run_keyswitch_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_default_shape_is_exact),
       cmocka_unit_test(odd_dimensions_are_exact),
       cmocka_unit_test(digits_of_every_width_are_exact),
       cmocka_unit_test(a_small_budget_changes_nothing),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests_name("keyswitch", tests, NULL, NULL);
 }

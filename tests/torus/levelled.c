@@ -3,6 +3,7 @@
 
 #include "base/size.h"
 #include "harness.h"
+#include "operations.h"
 #include "torus/torus.h"
 
 typedef struct batch {
@@ -159,11 +160,10 @@ static void combinations_are_exact(void **state) {
   assert_no_faults();
 }
 
-int main(int argc, char **argv) {
-  test_open_stream(argc, argv);
+int run_levelled_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(operations_are_exact),
       cmocka_unit_test(combinations_are_exact),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests_name("levelled", tests, NULL, NULL);
 }

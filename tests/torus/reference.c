@@ -44,21 +44,36 @@ void reference_mask(fraction *mask, size_t word_count, uint32_t word_bits, const
   free(stream);
 }
 
+void reference_subtract_rows(fraction *out, const fraction *in, size_t word_count,
+                             const fraction *rows, size_t row_words,
+                             sable_decomposition decomposition) {
+  for (size_t word = 0; word < word_count; word++) {
+    int64_t digits[MAX_LEVEL_COUNT] = {0};
+    reference_decompose(digits, in[word], decomposition);
+    for (uint32_t level = 0; level < decomposition.level_count; level++, rows += row_words)
+      for (size_t i = 0; i < row_words; i++)
+        out[i] -= (uint64_t)digits[level] * rows[i];
+  }
+}
+
 void reference_keyswitch(fraction *out, const fraction *in, const fraction *key,
                          const sable_keyswitch_shape *shape) {
   const size_t dimension = shape->output.dimension;
-  const fraction *entry = key;
   memset(out, 0, dimension * sizeof *out);
   out[dimension] = reference_round(in[shape->input.dimension], shape->output.word_bits);
-  for (size_t bit = 0; bit < shape->input.dimension; bit++) {
-    int64_t digits[MAX_LEVEL_COUNT] = {0};
-    reference_decompose(digits, in[bit], shape->decomposition);
-    for (uint32_t level = 0; level < shape->decomposition.level_count; level++) {
-      for (size_t i = 0; i <= dimension; i++)
-        out[i] -= (uint64_t)digits[level] * entry[i];
-      entry += dimension + 1;
-    }
-  }
+  reference_subtract_rows(out, in, shape->input.dimension, key, dimension + 1,
+                          shape->decomposition);
+}
+
+fraction reference_switched_body(const fraction *lwe, sable_lwe_shape shape, uint32_t bits,
+                                 bool centred) {
+  if (!centred)
+    return reference_round(lwe[shape.dimension], bits);
+  __extension__ __int128 error_sum = 0;
+  for (size_t i = 0; i < shape.dimension; i++)
+    error_sum += (int64_t)(reference_round(lwe[i], bits) - lwe[i]);
+  const fraction correction = (fraction)(error_sum >> 1) & -unit(shape.word_bits);
+  return reference_round(lwe[shape.dimension] + correction - unit(bits) / 2, bits);
 }
 
 fraction reference_phase(const fraction *lwe, const uint64_t *secret, size_t dimension) {
@@ -76,4 +91,11 @@ void reference_add_turned(fraction *sum, const fraction *polynomial, uint64_t fa
     sum[i] += signed_factor * polynomial[i - shift];
   for (size_t i = 0; i < shift; i++)
     sum[i] -= signed_factor * polynomial[size - shift + i];
+}
+
+void reference_add_product(fraction *sum, const fraction *left, const uint64_t *right,
+                           size_t size) {
+  for (size_t i = 0; i < size; i++)
+    if (right[i] != 0)
+      reference_add_turned(sum, left, right[i], i, size);
 }

@@ -1,8 +1,10 @@
 #include "secret.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/torus_kernels.h"
 #include "harness.h"
 
 /* sum += factor * polynomial * P, where (P, Q) starts as (1, 1) and doubles in length to
@@ -26,11 +28,16 @@ static void add_golay_product(fraction *sum, const fraction *polynomial, uint64_
   free(p);
 }
 
+void secret_add_product(fraction *sum, const fraction *polynomial, uint64_t factor,
+                        const test_secret *secret, size_t row) {
+  add_golay_product(sum, polynomial, factor, secret->signs[row], secret->shape.polynomial_size);
+}
+
 static void add_mask_product(fraction *sum, const fraction *masks, uint64_t factor,
                              const test_secret *secret) {
   const size_t size = secret->shape.polynomial_size;
   for (size_t row = 0; row < secret->shape.glwe_dimension; row++)
-    add_golay_product(sum, masks + row * size, factor, secret->signs[row], size);
+    secret_add_product(sum, masks + row * size, factor, secret, row);
 }
 
 test_secret secret_create(const sable_bootstrap_shape *shape) {
@@ -64,6 +71,13 @@ void secret_glwe_phase(fraction *phase, const fraction *glwe, const test_secret 
   add_mask_product(phase, glwe, UINT64_MAX, secret);
 }
 
+void secret_encrypt_zero(fraction *glwe, const test_secret *secret) {
+  const size_t size = secret->shape.polynomial_size;
+  fraction *body = glwe + secret->shape.glwe_dimension * size;
+  memset(body, 0, size * sizeof *body);
+  add_mask_product(body, glwe, 1, secret);
+}
+
 /* The bit that GGSW number `index` of the key encrypts. */
 static uint64_t ggsw_bit(const test_secret *secret, size_t index) {
   const uint32_t group_size = secret->shape.group_size;
@@ -94,11 +108,26 @@ fraction *secret_bootstrap_key(size_t *count, const test_secret *secret, const s
     const fraction message = ggsw_bit(secret, number / row_count / level_count) *
                              level_weight(shape->decomposition, level);
     reference_mask(masks, shape->glwe_dimension * size, shape->word_bits, seed, number);
-    add_mask_product(body, masks, 1, secret);
+    secret_encrypt_zero(masks, secret);
     if (row == shape->glwe_dimension)
       body[0] += message;
     else
       reference_add_turned(body, secret->coefficients + row * size, -message, 0, size);
   }
   return key;
+}
+
+fraction phase_tolerance(const sable_bootstrap_shape *shape) {
+  const int base_log = (int)shape->decomposition.base_log;
+  const int level_count = (int)shape->decomposition.level_count;
+  const double product_count = (double)sbl_bootstrap_entry_count(shape) * level_count *
+                               (shape->glwe_dimension + 1) * shape->polynomial_size;
+  const double rounding =
+      (ldexp(1, -2 * base_log * level_count) + ldexp(1, -2 * (int)shape->word_bits)) / 12;
+  const double fft = 64 * 0x1p-106 * product_count * ldexp(1, 2 * base_log) / 144;
+  const double secret_weight = 1.0 + shape->glwe_dimension * shape->polynomial_size;
+  const double variance = 2.0 * sbl_bootstrap_step_count(shape) * secret_weight * (rounding + fft);
+  const double tolerance = 8 * sqrt(variance);
+  assert_true(tolerance < 0x1p-4);
+  return (fraction)ldexp(tolerance, 64);
 }
