@@ -119,6 +119,18 @@ static void the_default_shape_is_exact(void **state) {
   run_trials(&(trial){{64, 2048}, {32, 920}, {3, 5}, true, 0, {1, 17, 70, 300}}, 1);
 }
 
+/* The CPU's threads then share the words of each output. */
+static void a_batch_smaller_than_the_threads_is_exact(void **state) {
+  (void)state;
+  static const trial trials[] = {
+      {{64, 700}, {32, 920}, {3, 5}, true, 0, {1, 2, 7, 9}},
+      {{64, 700}, {64, 301}, {4, 4}, false, 1, {3}},
+  };
+  sable_stream_set_threads(test_stream, 5);
+  run_trials(trials, SBL_COUNT_OF(trials));
+  sable_stream_set_threads(test_stream, 0);
+}
+
 static void odd_dimensions_are_exact(void **state) {
   (void)state;
   static const trial trials[] = {
@@ -162,6 +174,7 @@ static void a_small_budget_changes_nothing(void **state) {
 int run_keyswitch_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_default_shape_is_exact),
+      cmocka_unit_test(a_batch_smaller_than_the_threads_is_exact),
       cmocka_unit_test(odd_dimensions_are_exact),
       cmocka_unit_test(digits_of_every_width_are_exact),
       cmocka_unit_test(a_small_budget_changes_nothing),

@@ -148,6 +148,7 @@ static void check_batch(const fixture *with, call which, uint32_t group_size, si
 }
 
 static void run_trials(const trial *trials, size_t trial_count) {
+  sable_stream_set_threads(test_stream, 3); /* so that the CPU cuts small batches along the key */
   for (const trial *of = trials; of < trials + trial_count; of++) {
     const fixture with = fixture_create(of);
     for (size_t i = 0; with.key && i < SBL_COUNT_OF(of->counts) && of->counts[i]; i++) {
@@ -162,6 +163,7 @@ static void run_trials(const trial *trials, size_t trial_count) {
     free(with.inputs);
     sable_packing_key_free(with.key);
   }
+  sable_stream_set_threads(test_stream, 0);
   assert_no_faults();
 }
 
@@ -194,7 +196,7 @@ static void functional_packing_is_exact(void **state) {
 /* Packing for results, and the circuit bootstrap's keyswitch. */
 static void packing_is_exact_at_full_size(void **state) {
   (void)state;
-  if (on_cpu())
+  if (on_cpu()) /* where no path depends on the size */
     skip();
   static const trial trials[] = {
       {{64, 2048}, {32, 4, 256}, {4, 3}, 0, false, true, 0, {1, 1031}, {256, 256}},

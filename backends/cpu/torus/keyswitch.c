@@ -3,7 +3,10 @@
  * The key is [piece][panel][row][two vectors]. A piece is SBL_KEYSWITCH_PIECE input bits, a row is
  * one level of one bit, and a panel is two vectors' worth of output words, the last padded with
  * zeros. The key is thus read once for a batch, in order, and a piece's panel stays in the
- * first-level cache while the batch goes by in tiles, whose sums stay in registers. */
+ * first-level cache while the batch goes by in tiles, whose sums stay in registers.
+ *
+ * A batch too small to share among the threads is also cut along the output, into parts of whole
+ * panels, so that each thread reads its own part of the key. */
 #include <stdbool.h>
 
 #include "base/size.h"
@@ -15,8 +18,26 @@ enum {
   PANEL_VECTORS = 2,
   PANEL_BYTES = PANEL_VECTORS * VECTOR_BYTES,
   TILE = 4, /* ciphertexts */
-  BATCH_LIMIT = 64
+  BATCH_LIMIT = 64,
+  /* With fewer ciphertexts, reading the key takes a thread longer than multiplying it. */
+  BATCH_WORTH_A_READ = 8
 };
+
+typedef struct keyswitch_plan {
+  const sbl_keyswitch_job *job;
+  size_t panel_count;
+  size_t part_count;
+} keyswitch_plan;
+
+/* Some panels of some ciphertexts. */
+typedef struct keyswitch_block {
+  const sable_keyswitch_key *key;
+  const char *in;
+  size_t in_size; /* from one input to the next */
+  size_t count;
+  size_t first_panel;
+  size_t end_panel;
+} keyswitch_block;
 
 static size_t row_size_of(const sbl_switch_shape *shape) {
   return (size_t)shape->output_words * (shape->word_bits / 8);
@@ -117,67 +138,97 @@ SBL_INLINE void multiply_panel(word_vector *sums, const uint64_t *digits, const 
 }
 
 /* `sums` is [panel][ciphertext][two vectors]. */
-static void subtract_piece(word_vector *sums, uint64_t *digits, const sable_keyswitch_key *key,
-                           const char *in, size_t in_size, size_t first_bit, size_t count) {
-  const sbl_switch_shape *shape = &key->shape;
+static void subtract_piece(word_vector *sums, uint64_t *digits, const keyswitch_block *block,
+                           size_t first_bit) {
+  const sbl_switch_shape *shape = &block->key->shape;
+  const size_t count = block->count;
   const size_t level_count = shape->decomposition.level_count;
   const size_t bit_count = piece_bit_count(shape, first_bit);
   const size_t row_count = bit_count * level_count;
-  for (size_t i = 0; i < count; i++, in += in_size)
+  for (size_t i = 0; i < count; i++)
     for (size_t bit = 0; bit < bit_count; bit++)
       decompose(digits + i * row_count + bit * level_count,
-                read_word(in, first_bit + bit, shape->input.word_bits), shape->decomposition);
+                read_word(block->in + i * block->in_size, first_bit + bit, shape->input.word_bits),
+                shape->decomposition);
 
-  const word_vector *panel = (const word_vector *)key_piece(key, first_bit);
-  for (size_t left = padded_row_size(shape) / PANEL_BYTES; left > 0; left--) {
+  const word_vector *piece = (const word_vector *)key_piece(block->key, first_bit);
+  for (size_t i = block->first_panel; i < block->end_panel; i++, sums += count * PANEL_VECTORS) {
+    const word_vector *panel = piece + i * row_count * PANEL_VECTORS;
     if (shape->word_bits == 64)
       multiply_panel(sums, digits, panel, row_count, count, true);
     else
       multiply_panel(sums, digits, panel, row_count, count, false);
-    sums += count * PANEL_VECTORS;
-    panel += row_count * PANEL_VECTORS;
   }
 }
 
-/* Gathers one ciphertext's sums from its panels, and adds the input's body. */
-static void write_output(char *out, const word_vector *sums, const char *in,
-                         const sbl_switch_shape *shape, size_t count) {
-  const size_t size = row_size_of(shape);
-  for (size_t offset = 0; offset < size; offset += PANEL_BYTES, sums += count * PANEL_VECTORS)
-    memcpy(out + offset, sums, sbl_size_min(PANEL_BYTES, size - offset));
-  if (shape->body_index == shape->output_words)
+/* Gathers one ciphertext's sums from its panels, and adds the input's body if it falls in them. */
+static void write_output(char *out, const word_vector *sums, const keyswitch_block *block,
+                         size_t item) {
+  const sbl_switch_shape *shape = &block->key->shape;
+  const size_t start = block->first_panel * PANEL_BYTES;
+  const size_t end = sbl_size_min(block->end_panel * PANEL_BYTES, row_size_of(shape));
+  sums += item * PANEL_VECTORS;
+  for (size_t offset = start; offset < end;
+       offset += PANEL_BYTES, sums += block->count * PANEL_VECTORS)
+    memcpy(out + offset, sums, sbl_size_min(PANEL_BYTES, end - offset));
+  const size_t body_offset = (size_t)shape->body_index * (shape->word_bits / 8);
+  if (body_offset < start || body_offset >= end)
     return;
-  const uint64_t body = read_word(in, shape->input.dimension, shape->input.word_bits);
+  const uint64_t body =
+      read_word(block->in + item * block->in_size, shape->input.dimension, shape->input.word_bits);
   write_word(out, shape->body_index, shape->word_bits,
              read_word(out, shape->body_index, shape->word_bits) + body);
 }
 
-static void keyswitch_batch(const void *context, void *scratch, size_t first, size_t count) {
-  const sbl_keyswitch_job *job = context;
+static void switch_part(const keyswitch_plan *plan, word_vector *sums, size_t part, size_t first,
+                        size_t count) {
+  const sbl_keyswitch_job *job = plan->job;
   const sbl_switch_shape *shape = &job->key->shape;
   const size_t in_size = job->in_stride * (shape->input.word_bits / 8);
   const size_t out_size = job->out_stride * (shape->word_bits / 8);
-  const char *in = (const char *)job->in + first * in_size;
-  word_vector *sums = scratch;
-  uint64_t *digits = (uint64_t *)((char *)scratch + count * padded_row_size(shape));
-
-  memset(sums, 0, count * padded_row_size(shape));
+  const keyswitch_block block = {.key = job->key,
+                                 .in = (const char *)job->in + first * in_size,
+                                 .in_size = in_size,
+                                 .count = count,
+                                 .first_panel = plan->panel_count * part / plan->part_count,
+                                 .end_panel = plan->panel_count * (part + 1) / plan->part_count};
+  const size_t sum_count = (block.end_panel - block.first_panel) * count * PANEL_VECTORS;
+  memset(sums, 0, sum_count * sizeof *sums);
   for (size_t bit = 0; bit < shape->digit_words; bit += SBL_KEYSWITCH_PIECE)
-    subtract_piece(sums, digits, job->key, in, in_size, bit, count);
+    subtract_piece(sums, (uint64_t *)(sums + sum_count), &block, bit);
   for (size_t i = 0; i < count; i++)
-    write_output((char *)job->out + (first + i) * out_size, sums + i * PANEL_VECTORS,
-                 in + i * in_size, shape, count);
+    write_output((char *)job->out + (first + i) * out_size, sums, &block, i);
+}
+
+/* The items of the work are [part][ciphertext]. */
+static void keyswitch_batch(const void *context, void *scratch, size_t first, size_t count) {
+  const keyswitch_plan *plan = context;
+  const size_t per_part = plan->job->count;
+  while (count > 0) {
+    const size_t taken = sbl_size_min(count, per_part - first % per_part);
+    switch_part(plan, scratch, first / per_part, first % per_part, taken);
+    first += taken;
+    count -= taken;
+  }
 }
 
 sable_status SBL_VARIANT(keyswitch)(sable_stream *stream, const sbl_keyswitch_job *job) {
   const sable_keyswitch_key *key = job->key;
+  const size_t panel_count = padded_row_size(&key->shape) / PANEL_BYTES;
+  const size_t item_cost = key->words.size / VECTOR_BYTES;
+  const size_t thread_count =
+      (size_t)sbl_cpu_thread_count(stream, panel_count, job->count * (item_cost / panel_count));
+  const size_t part_count =
+      sbl_size_max(thread_count / sbl_divide_up(job->count, BATCH_WORTH_A_READ), 1);
+  const keyswitch_plan plan = {job, panel_count, part_count};
   const size_t digits_size =
       sizeof(uint64_t) * SBL_KEYSWITCH_PIECE * key->shape.decomposition.level_count;
   const sbl_cpu_work work = {.run = keyswitch_batch,
-                             .job = job,
-                             .count = job->count,
+                             .job = &plan,
+                             .count = job->count * part_count,
                              .batch_limit = BATCH_LIMIT,
-                             .item_cost = key->words.size / VECTOR_BYTES,
-                             .item_scratch = padded_row_size(&key->shape) + digits_size};
+                             .item_cost = item_cost / part_count,
+                             .item_scratch = sbl_divide_up(panel_count, part_count) * PANEL_BYTES +
+                                             digits_size};
   return sbl_cpu_share_work(stream, &work);
 }
