@@ -308,6 +308,20 @@ static void the_classic_shape_works_at_any_batch(void **state) {
   assert_no_faults();
 }
 
+/* A GPU's general kernel puts several ciphertexts into a block, and fewer into the last. */
+static void other_shapes_work_at_a_large_batch(void **state) {
+  (void)state;
+  static const size_t counts[] = {531};
+  const sable_bootstrap_shape shapes[] = {
+      shape_of(3, 32, 3, 512, 1, (sable_decomposition){10, 2}),
+      shape_of(2, 64, 1, 2048, 1, (sable_decomposition){15, 2}),
+      shape_of(6, 64, 2, 512, 3, (sable_decomposition){14, 2}),
+  };
+  for (size_t i = 0; i < SBL_COUNT_OF(shapes); i++)
+    check_batches(shapes[i], counts, SBL_COUNT_OF(counts));
+  assert_no_faults();
+}
+
 static void every_dimension_and_group_works(void **state) {
   (void)state;
   static const sable_decomposition digits[] = {{24, 1}, {15, 2}, {10, 3}};
@@ -375,6 +389,7 @@ int run_bootstrap_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_default_shape_works_at_any_batch),
       cmocka_unit_test(the_classic_shape_works_at_any_batch),
+      cmocka_unit_test(other_shapes_work_at_a_large_batch),
       cmocka_unit_test(every_dimension_and_group_works),
       cmocka_unit_test(the_published_shapes_work),
       cmocka_unit_test(every_polynomial_size_works),
