@@ -7,6 +7,7 @@
 #include "sable/gates.h"
 #include "sable/integer.h"
 #include "sable/key.h"
+#include "sable/lookup.h"
 #include "sable/status.h"
 #include "sable/table.h"
 #include "sable/tfhe.h"

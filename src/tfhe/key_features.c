@@ -4,6 +4,7 @@
 #include "tfhe/compression.h"
 #include "tfhe/params.h"
 #include "tfhe/server_key.h"
+#include "tfhe/wide_key.h"
 
 static bool design_lookup(sbl_part_design *designs, const sbl_tfhe_set *set) {
   designs[SBL_TFHE_KEYSWITCH_PART] =
@@ -45,6 +46,10 @@ static const sbl_tfhe_part_row rows[SBL_TFHE_PART_COUNT] = {
                                &sbl_tfhe_arrival_feature},
     [SBL_TFHE_COMPRESSION_PART] = {SBL_TAG('C', 'O', 'M', 'P'), SBL_PART_PACKING, "compression",
                                    &sbl_tfhe_compression_feature},
+    [SBL_TFHE_WIDE_ROTATION_PART] = {SBL_TAG('W', 'R', 'O', 'T'), SBL_PART_BOOTSTRAP,
+                                     "wide bootstrap", &sbl_tfhe_wide_feature},
+    [SBL_TFHE_WIDE_PACKING_PART] = {SBL_TAG('W', 'P', 'C', 'K'), SBL_PART_PACKING, "wide packing",
+                                    &sbl_tfhe_wide_feature},
 };
 
 const sbl_tfhe_part_row *sbl_tfhe_part_row_of(sbl_tfhe_part part) {
