@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/status.h"
@@ -22,6 +23,7 @@ sable_status sbl_circuit_create(sbl_circuit **circuit) {
     return SABLE_ERROR_MEMORY;
   }
   made->forms.count = 1; /* the constant 0 */
+  made->weight_budget = SBL_WEIGHT_BUDGET;
   *circuit = made;
   return SABLE_OK;
 }
@@ -34,6 +36,7 @@ void sbl_circuit_free(sbl_circuit *circuit) {
   sbl_free(circuit->signals.items);
   sbl_free(circuit->nodes.items);
   sbl_free(circuit->tables.items);
+  sbl_wide_tables_free(circuit->wide_tables.items, circuit->wide_tables.count);
   sbl_free(circuit->outputs.items);
   sbl_free(circuit->buckets);
   sbl_free(circuit);
@@ -62,15 +65,45 @@ void *sbl_circuit_grow(sbl_circuit *circuit, void *items, size_t *capacity, size
   return grown ? grown : items;
 }
 
-uint32_t sbl_circuit_add_node(sbl_circuit *circuit, sbl_node node, int max) {
-  if (!SBL_RESERVE(circuit, circuit->nodes, 1) || !SBL_RESERVE(circuit, circuit->signals, 1))
+void sbl_circuit_expect_copies(sbl_circuit *circuit, int weight_budget) {
+  if (weight_budget < circuit->weight_budget)
+    circuit->weight_budget = weight_budget;
+}
+
+/* The first level at which a form can be read. */
+static uint32_t level_after(const sbl_circuit *circuit, const sbl_form *form) {
+  uint32_t level = 0;
+  for (uint32_t i = 0; i < form->term_count; i++) {
+    const uint32_t signal = circuit->terms.items[form->first_term + i].source;
+    const sbl_node *node = &circuit->nodes.items[circuit->signals.items[signal].node];
+    level = node->level > level ? node->level : level;
+  }
+  return level + 1;
+}
+
+uint32_t sbl_circuit_add_node(sbl_circuit *circuit, sbl_node node, const uint8_t *maxima) {
+  if (!SBL_RESERVE(circuit, circuit->nodes, 1) ||
+      !SBL_RESERVE(circuit, circuit->signals, node.signal_count))
     return 0;
+  for (uint32_t i = 0; i < node.operand_count; i++) {
+    const uint32_t level = level_after(circuit, &circuit->forms.items[node.first_operand + i]);
+    node.level = level > node.level ? level : node.level;
+  }
   node.first_signal = (uint32_t)circuit->signals.count;
-  node.signal_count = 1;
-  circuit->signals.items[circuit->signals.count++] =
-      (sbl_signal){(uint32_t)circuit->nodes.count, max};
+  for (uint32_t i = 0; i < node.signal_count; i++)
+    circuit->signals.items[circuit->signals.count++] =
+        (sbl_signal){(uint32_t)circuit->nodes.count, maxima[i]};
   circuit->nodes.items[circuit->nodes.count++] = node;
   return node.first_signal;
+}
+
+bool sbl_same_form(const sbl_circuit *circuit, uint32_t left_index, uint32_t right_index) {
+  const sbl_form *left = &circuit->forms.items[left_index];
+  const sbl_form *right = &circuit->forms.items[right_index];
+  const sbl_form_term *terms = circuit->terms.items;
+  return left->constant == right->constant && left->term_count == right->term_count &&
+         memcmp(terms + left->first_term, terms + right->first_term,
+                left->term_count * sizeof *terms) == 0;
 }
 
 /* A form whose range is one value becomes that constant. */
@@ -116,8 +149,9 @@ static bool check_message(sbl_circuit *circuit, sbl_range range, const char *wha
 sbl_value sbl_input(sbl_circuit *circuit, int max) {
   if (!check_message(circuit, (sbl_range){0, max}, "an input"))
     return zero;
-  const sbl_node node = {.kind = SBL_NODE_INPUT};
-  return sbl_signal_value(circuit, sbl_circuit_add_node(circuit, node, max), 0);
+  const sbl_node node = {.kind = SBL_NODE_INPUT, .signal_count = 1};
+  const uint8_t maximum = (uint8_t)max;
+  return sbl_signal_value(circuit, sbl_circuit_add_node(circuit, node, &maximum), 0);
 }
 
 void sbl_output(sbl_circuit *circuit, sbl_value value) {
@@ -234,5 +268,5 @@ bool sbl_within_noise_budget(const sbl_circuit *circuit, sbl_value value) {
   int weight_sum = 0;
   for (uint32_t i = 0; i < form.term_count; i++)
     weight_sum += abs(circuit->terms.items[form.first_term + i].weight);
-  return weight_sum <= SBL_WEIGHT_BUDGET;
+  return weight_sum <= circuit->weight_budget;
 }

@@ -9,13 +9,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "sable/status.h"
+#include "tfhe/wide.h"
 
 enum {
   SBL_MESSAGE_BITS = 4, /* under one padding bit */
   SBL_MESSAGE_COUNT = 1 << SBL_MESSAGE_BITS,
   SBL_NOISE_BUDGET = 25, /* the squared 2-norm of the weights that a lookup's input may have */
-  SBL_WEIGHT_BUDGET = 14 /* their 1-norm, which bounds the noise of blocks that are copies */
+  SBL_WEIGHT_BUDGET = 14 /* their 1-norm, which limits the harm of an input that is given twice */
 };
 
 typedef struct sbl_circuit sbl_circuit;
@@ -38,14 +38,19 @@ static inline int sbl_range_width(sbl_range range) {
 sable_status sbl_circuit_create(sbl_circuit **circuit);
 void sbl_circuit_free(sbl_circuit *circuit); /* NULL is allowed */
 
+/* From now on the noises of any blocks may add up in full, as those of copies do, so a lookup's
+ * weights have a 1-norm of at most `weight_budget`, which is 5 or more. Call it with an engine's
+ * `copy_budget`, unless all inputs are known to be unrelated and to have noise. */
+void sbl_circuit_expect_copies(sbl_circuit *circuit, int weight_budget);
+
 /* Makes a failure stick, unless one has already. Call it as sbl_circuit_fail(c, SBL_FAIL(...)). */
 void sbl_circuit_fail(sbl_circuit *circuit, sable_status status);
 bool sbl_circuit_failed(const sbl_circuit *circuit);
 
 /* ---- Inputs and outputs are blocks, numbered in the order of these calls. ---- */
 
-/* A block that holds 0 to `max`, with at most the noise of a lookup's result. The noises of
- * inputs count as independent, so declare a ciphertext once, however often it is used. */
+/* A block that holds 0 to `max`, with at most the noise of a lookup's result. Unless the circuit
+ * expects copies, declare a ciphertext once, however often it is used. */
 sbl_value sbl_input(sbl_circuit *circuit, int max);
 
 /* The value must lie in the message space. It leaves with the noise that an input may have. */
@@ -90,16 +95,27 @@ sbl_value sbl_lookup(sbl_circuit *circuit, sbl_value value, sbl_function *functi
 /* The same value with a noise of at most 1. */
 sbl_value sbl_refresh(sbl_circuit *circuit, sbl_value value);
 
+/* Several functions of several operands, each result with a noise of at most 1. An operand lies in
+ * `operand_bits` bits (1 to 4), or the last in what is left of the table's 16 or fewer. Side by
+ * side, the first lowest, they are the index. The table has a row for each result, whose entries
+ * span at most the message space; it is copied.
+ *
+ * Only the bits that the operands' ranges leave open count. Up to 4 take ordinary lookups. More
+ * take a circuit bootstrap each, and so the keys for wide lookups. */
+void sbl_joint_lookup(sbl_circuit *circuit, sbl_value *results, const sbl_value *operands,
+                      uint32_t operand_bits, const sbl_wide_table *table);
+
 /* ---- Programs: circuits that have been scheduled. They never change. ---- */
 
 typedef struct sbl_program sbl_program;
 
 /* For one lane. */
 typedef struct sbl_cost {
-  size_t bootstraps;
-  size_t depth;  /* levels, each of which is one batch */
-  size_t slots;  /* results that must be kept at once */
-  size_t widest; /* bootstraps in the largest level */
+  size_t bootstraps;         /* ordinary ones, among them one for each result of a wide node */
+  size_t circuit_bootstraps; /* one for each operand of a wide node */
+  size_t depth;              /* batches, of which a level has one for each kind of node */
+  size_t slots;              /* results that must be kept at once */
+  size_t widest;             /* blocks in the largest batch */
 } sbl_cost;
 
 /* Reports the failure that has stuck, if any. The program does not need the circuit. */
@@ -109,5 +125,8 @@ void sbl_program_free(sbl_program *program); /* NULL is allowed */
 sbl_cost sbl_program_cost(const sbl_program *program);
 size_t sbl_program_input_count(const sbl_program *program);
 size_t sbl_program_output_count(const sbl_program *program);
+
+/* Such an output has no mask, so lookups on it give the same ciphertext in every lane. */
+bool sbl_program_has_constant_output(const sbl_program *program);
 
 #endif

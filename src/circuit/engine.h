@@ -12,16 +12,23 @@ typedef struct sbl_engine {
   const sable_server_key *key; /* NULL in a simulation */
   const sbl_tfhe_set *set;     /* the same */
   size_t block_size;           /* in bytes */
+  int copy_budget; /* the 1-norm of weights that a lookup tolerates even on copies of one block */
 } sbl_engine;
 
 /* Refuses a set whose message space or noise budget is not the one that circuits assume. */
 sable_status sbl_circuit_set_check(const sbl_tfhe_set *set);
+
+/* The `copy_budget` of such a set. */
+int sbl_circuit_copy_budget(const sbl_tfhe_set *set);
 
 sable_status sbl_engine_encrypted(sbl_engine *engine, sable_stream *stream,
                                   const sable_server_key *key);
 
 /* The stream must be the CPU's. A run fails if a value leaves the range that was tracked. */
 sable_status sbl_engine_simulated(sbl_engine *engine, sable_stream *stream);
+
+/* Refuses a program with wide nodes if the key has no parts for them. A run does this too. */
+sable_status sbl_engine_admit(const sbl_engine *engine, const sbl_program *program);
 
 /* Queues the program for `lane_count` independent lanes, in chunks under the stream's budget.
  * There is a buffer for each of the program's outputs and inputs, with a block for each lane.

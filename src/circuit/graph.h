@@ -24,7 +24,12 @@ typedef struct sbl_table {
   uint8_t entries[2 * SBL_MESSAGE_COUNT];
 } sbl_table;
 
-typedef enum sbl_node_kind { SBL_NODE_INPUT, SBL_NODE_LOOKUP, SBL_NODE_KIND_COUNT } sbl_node_kind;
+typedef enum sbl_node_kind {
+  SBL_NODE_INPUT,
+  SBL_NODE_LOOKUP,
+  SBL_NODE_WIDE, /* its operands' parities index a wide table, which has a row for each signal */
+  SBL_NODE_KIND_COUNT
+} sbl_node_kind;
 
 /* Its operands are consecutive forms whose ranges start at 0. Its signals are consecutive too. */
 typedef struct sbl_node {
@@ -33,7 +38,7 @@ typedef struct sbl_node {
   uint32_t operand_count;
   uint32_t first_signal;
   uint32_t signal_count;
-  uint32_t table;
+  uint32_t table; /* among those of its kind */
   uint32_t level; /* 0 for an input, and otherwise above that of all nodes that it reads */
 } sbl_node;
 
@@ -55,7 +60,9 @@ struct sbl_circuit {
   SBL_LIST(sbl_signal) signals;
   SBL_LIST(sbl_node) nodes;
   SBL_LIST(sbl_table) tables;
+  SBL_LIST(sbl_wide_table) wide_tables;
   SBL_LIST(sbl_value) outputs;
+  int weight_budget;
   uint32_t *buckets; /* an open hash table of lookups: a node's index plus 1, or 0 */
   size_t bucket_count;
   sable_status status;
@@ -72,8 +79,11 @@ void *sbl_circuit_grow(sbl_circuit *circuit, void *items, size_t *capacity, size
                                    (list).count + (extra), sizeof *(list).items),                  \
    (circuit)->status == SABLE_OK)
 
-/* Appends a node with one signal, and gives the signal. */
-uint32_t sbl_circuit_add_node(sbl_circuit *circuit, sbl_node node, int max);
+/* Appends a node at its level, and a signal for each of its `maxima`. Gives the first signal. */
+uint32_t sbl_circuit_add_node(sbl_circuit *circuit, sbl_node node, const uint8_t *maxima);
+
+/* Whether two forms are the same ciphertext, whatever is known of their ranges. */
+bool sbl_same_form(const sbl_circuit *circuit, uint32_t left_index, uint32_t right_index);
 
 /* A signal plus a constant. */
 sbl_value sbl_signal_value(sbl_circuit *circuit, uint32_t signal, int constant);

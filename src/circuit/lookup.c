@@ -60,7 +60,7 @@ static sable_status check_lookup(const sbl_circuit *circuit, sbl_value value,
     return SBL_FAIL(SABLE_ERROR_NOISE,
                     "a lookup's input is over the noise budget: the squares of its weights may "
                     "add up to %d, and the weights to %d; refresh a part of it first",
-                    SBL_NOISE_BUDGET, SBL_WEIGHT_BUDGET);
+                    SBL_NOISE_BUDGET, circuit->weight_budget);
   return SABLE_OK;
 }
 
@@ -86,13 +86,7 @@ static size_t hash_lookup(const sbl_circuit *circuit, const sbl_node *node) {
 }
 
 static bool same_lookup(const sbl_circuit *circuit, const sbl_node *a, const sbl_node *b) {
-  const sbl_form *left = &circuit->forms.items[a->first_operand];
-  const sbl_form *right = &circuit->forms.items[b->first_operand];
-  const sbl_form_term *terms = circuit->terms.items;
-  return a->table == b->table && left->constant == right->constant &&
-         left->term_count == right->term_count &&
-         memcmp(terms + left->first_term, terms + right->first_term,
-                left->term_count * sizeof *terms) == 0;
+  return a->table == b->table && sbl_same_form(circuit, a->first_operand, b->first_operand);
 }
 
 /* The bucket of an equal lookup, or the empty one where this lookup belongs. */
@@ -124,35 +118,24 @@ static void reserve_bucket(sbl_circuit *circuit) {
       *find_bucket(circuit, &circuit->nodes.items[i]) = i + 1;
 }
 
-static uint32_t level_of(const sbl_circuit *circuit, sbl_value value) {
-  const sbl_form *form = &circuit->forms.items[value.index];
-  uint32_t level = 0;
-  for (uint32_t i = 0; i < form->term_count; i++) {
-    const uint32_t signal = circuit->terms.items[form->first_term + i].source;
-    const sbl_node *node = &circuit->nodes.items[circuit->signals.items[signal].node];
-    level = node->level > level ? node->level : level;
-  }
-  return level;
-}
-
 /* The signal of this lookup, which is made unless it is there. */
 static uint32_t intern_lookup(sbl_circuit *circuit, sbl_value operand, const sbl_table *table) {
   const sbl_node node = {.kind = SBL_NODE_LOOKUP,
                          .first_operand = operand.index,
                          .operand_count = 1,
-                         .table = intern_table(circuit, table),
-                         .level = level_of(circuit, operand) + 1};
+                         .signal_count = 1,
+                         .table = intern_table(circuit, table)};
   reserve_bucket(circuit);
   if (sbl_circuit_failed(circuit))
     return 0;
   uint32_t *bucket = find_bucket(circuit, &node);
   if (*bucket != 0)
     return circuit->nodes.items[*bucket - 1].first_signal;
-  int max = 0;
+  uint8_t max = 0;
   for (int i = 0; i < table->count; i++)
     max = table->entries[i] > max ? table->entries[i] : max;
   *bucket = (uint32_t)circuit->nodes.count + 1;
-  return sbl_circuit_add_node(circuit, node, max);
+  return sbl_circuit_add_node(circuit, node, &max);
 }
 
 sbl_value sbl_lookup(sbl_circuit *circuit, sbl_value value, sbl_function *function,

@@ -7,18 +7,21 @@
 
 /* A signal that a batch produces, and the slot that keeps it. */
 typedef struct sbl_result {
-  uint32_t table;
+  uint32_t table; /* of a lookup */
   uint32_t slot;
 } sbl_result;
 
 /* The nodes of one level and kind. All operands are read before any result is written, so a result
- * may take the slot of an operand's term. A lookup has one operand and one result. */
+ * may take the slot of an operand's term. A lookup has one operand and one result. A wide node
+ * has a table of its own, which says how many it has. */
 typedef struct sbl_batch {
   sbl_node_kind kind;
   size_t first_operand;
   size_t operand_count;
   size_t first_result;
   size_t result_count;
+  size_t first_wide_table;
+  size_t wide_table_count;
 } sbl_batch;
 
 struct sbl_program {
@@ -33,6 +36,9 @@ struct sbl_program {
   size_t result_count;
   sbl_table *tables;
   size_t table_count;
+  sbl_wide_table *wide_tables; /* without the rows that nothing reads */
+  size_t wide_table_count;
+  size_t wide_operand_count;
   int *input_maxima;
   size_t input_count;
   size_t slot_count;

@@ -95,15 +95,18 @@ static void describe_form(const runner *run, size_t index, void *out) {
       out, sbl_tfhe_encode(run->engine->set, form->constant), form->first_term, form->term_count};
 }
 
-static void describe_result(const runner *run, const chunk *lanes, size_t index, const void *in) {
+static void describe_result(const runner *run, const chunk *lanes, const sbl_batch *batch,
+                            size_t position) {
   const sbl_program *program = run->program;
+  const size_t index = batch->first_result + position;
   const sbl_result result = program->results[index];
   const size_t term = program->term_count + index;
-  run->terms[term] = (sbl_term){in, 1};
-  run->combinations[form_count(program) + index] = (sbl_combination){
-      slot_address(run, lanes, result.slot),
-      encode_halves(run->engine->set, table_centre(&program->tables[result.table])), (uint32_t)term,
-      1};
+  const int centre =
+      batch->kind == SBL_NODE_LOOKUP ? table_centre(&program->tables[result.table]) : 0;
+  run->terms[term] = (sbl_term){batch_address(run, lanes, position), 1};
+  run->combinations[form_count(program) + index] =
+      (sbl_combination){slot_address(run, lanes, result.slot),
+                        encode_halves(run->engine->set, centre), (uint32_t)term, 1};
   for (size_t lane = 0; lane < lanes->lane_count; lane++)
     run->table_indices[index * lanes->lane_count + lane] = result.table;
 }
@@ -123,7 +126,7 @@ static void describe_chunk(const runner *run, const chunk *lanes) {
     for (size_t i = 0; i < batch->operand_count; i++)
       describe_form(run, batch->first_operand + i, batch_address(run, lanes, i));
     for (size_t i = 0; i < batch->result_count; i++)
-      describe_result(run, lanes, batch->first_result + i, batch_address(run, lanes, i));
+      describe_result(run, lanes, batch, i);
   }
   for (size_t i = 0; i < program->output_count; i++)
     describe_form(run, program->operand_count + i, port_address(run, lanes, run->outputs[i]));
@@ -147,10 +150,23 @@ static sable_status run_lookups(const runner *run, const chunk *lanes, const sbl
   const sable_buffer table_indices = sable_buffer_slice(
       lanes->table_indices, batch->first_result * lanes->lane_count * sizeof(uint32_t),
       count * sizeof(uint32_t));
+  return sbl_tfhe_lookup(run->engine->stream, blocks, blocks, run->engine->key, run->polynomials,
+                         program->table_count, table_indices, count);
+}
+
+static sable_status run_wide_lookups(const runner *run, const chunk *lanes,
+                                     const sbl_batch *batch) {
+  const sbl_program *program = run->program;
+  return sbl_wide_lookup(run->engine->stream,
+                         scratch_runs(run, lanes, program->slot_count, program->widest_batch),
+                         run->engine->key, program->wide_tables + batch->first_wide_table,
+                         batch->wide_table_count, lanes->lane_count);
+}
+
+static sable_status run_batch(const runner *run, const chunk *lanes, const sbl_batch *batch) {
   SBL_TRY(combine(run, lanes, batch->first_operand, batch->operand_count));
-  SBL_TRY(sbl_tfhe_lookup(run->engine->stream, blocks, blocks, run->engine->key, run->polynomials,
-                          program->table_count, table_indices, count));
-  return combine(run, lanes, form_count(program) + batch->first_result, batch->result_count);
+  SBL_TRY((batch->kind == SBL_NODE_WIDE ? run_wide_lookups : run_lookups)(run, lanes, batch));
+  return combine(run, lanes, form_count(run->program) + batch->first_result, batch->result_count);
 }
 
 static sable_status run_chunk(const runner *run, chunk *lanes) {
@@ -165,7 +181,7 @@ static sable_status run_chunk(const runner *run, chunk *lanes) {
   SBL_TRY(sbl_buffer_upload(stream, &lanes->table_indices, run->table_indices,
                             result_count * lanes->lane_count * sizeof *run->table_indices));
   for (size_t i = 0; i < program->batch_count; i++)
-    SBL_TRY(run_lookups(run, lanes, &program->batches[i]));
+    SBL_TRY(run_batch(run, lanes, &program->batches[i]));
   return combine(run, lanes, program->operand_count, program->output_count);
 }
 

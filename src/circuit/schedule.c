@@ -1,6 +1,7 @@
 /* From a circuit to a program: drop what no output needs, put each node in the earliest batch that
  * it can join, and give each result a slot that is free again after its last reader. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/size.h"
@@ -76,9 +77,10 @@ static sable_status allocate_program(const scheduler *state) {
   program->terms = sbl_alloc(term_count, sizeof *program->terms);
   program->results = sbl_alloc(circuit->signals.count, sizeof *program->results);
   program->tables = sbl_alloc(circuit->tables.count, sizeof *program->tables);
+  program->wide_tables = sbl_alloc(circuit->wide_tables.count, sizeof *program->wide_tables);
   program->input_maxima = sbl_alloc(circuit->signals.count, sizeof *program->input_maxima);
   const bool allocated = program->batches && program->forms && program->terms && program->results &&
-                         program->tables && program->input_maxima;
+                         program->tables && program->wide_tables && program->input_maxima;
   return allocated ? SABLE_OK : SABLE_ERROR_MEMORY;
 }
 
@@ -117,6 +119,8 @@ static sbl_form emit_form(scheduler *state, uint32_t form_index) {
 static void emit_results(scheduler *state, const sbl_node *node) {
   sbl_program *program = state->program;
   for (uint32_t i = 0; i < node->signal_count; i++) {
+    if (state->signals[node->first_signal + i].readers == 0)
+      continue;
     const uint32_t slot = state->free_count > 0 ? state->free_slots[--state->free_count]
                                                 : (uint32_t)program->slot_count++;
     state->signals[node->first_signal + i].place = (uint32_t)program->input_count + slot;
@@ -124,13 +128,31 @@ static void emit_results(scheduler *state, const sbl_node *node) {
   }
 }
 
-static void emit_batch(scheduler *state, size_t first, size_t end) {
+static sable_status emit_wide_table(const scheduler *state, const sbl_node *node) {
+  const sbl_wide_table *whole = &state->circuit->wide_tables.items[node->table];
+  const size_t row_size = (size_t)1 << whole->input_bits;
+  sbl_wide_table table = {.input_bits = whole->input_bits,
+                          .rows = sbl_alloc_aligned(whole->output_count * row_size)};
+  if (!table.rows)
+    return SABLE_ERROR_MEMORY;
+  for (uint32_t i = 0; i < node->signal_count; i++)
+    if (state->signals[node->first_signal + i].readers > 0)
+      memcpy(sbl_wide_row(&table, table.output_count++), sbl_wide_row(whole, i), row_size);
+  state->program->wide_tables[state->program->wide_table_count++] = table;
+  state->program->wide_operand_count += node->operand_count;
+  return SABLE_OK;
+}
+
+static sable_status emit_batch(scheduler *state, size_t first, size_t end) {
   sbl_program *program = state->program;
   sbl_batch batch = {.kind = node_at(state, first)->kind,
                      .first_operand = program->operand_count,
-                     .first_result = program->result_count};
+                     .first_result = program->result_count,
+                     .first_wide_table = program->wide_table_count};
   for (size_t position = first; position < end; position++) {
     const sbl_node *node = node_at(state, position);
+    if (node->kind == SBL_NODE_WIDE)
+      SBL_TRY(emit_wide_table(state, node));
     for (uint32_t i = 0; i < node->operand_count; i++)
       program->forms[program->operand_count++] = emit_form(state, node->first_operand + i);
   }
@@ -138,8 +160,11 @@ static void emit_batch(scheduler *state, size_t first, size_t end) {
     emit_results(state, node_at(state, position));
   batch.operand_count = program->operand_count - batch.first_operand;
   batch.result_count = program->result_count - batch.first_result;
-  program->widest_batch = sbl_size_max(program->widest_batch, batch.operand_count);
+  batch.wide_table_count = program->wide_table_count - batch.first_wide_table;
+  program->widest_batch =
+      sbl_size_max(program->widest_batch, sbl_size_max(batch.operand_count, batch.result_count));
   program->batches[program->batch_count++] = batch;
+  return SABLE_OK;
 }
 
 static sable_status schedule(scheduler *state) {
@@ -151,7 +176,7 @@ static sable_status schedule(scheduler *state) {
   for (size_t first = 0, end = 0; first < state->live_count; first = end) {
     while (end < state->live_count && state->order[end] >> 32 == state->order[first] >> 32)
       end++;
-    emit_batch(state, first, end);
+    SBL_TRY(emit_batch(state, first, end));
   }
   for (size_t i = 0; i < circuit->outputs.count; i++)
     program->forms[program->operand_count + program->output_count++] =
@@ -190,12 +215,14 @@ void sbl_program_free(sbl_program *program) {
   sbl_free(program->terms);
   sbl_free(program->results);
   sbl_free(program->tables);
+  sbl_wide_tables_free(program->wide_tables, program->wide_table_count);
   sbl_free(program->input_maxima);
   sbl_free(program);
 }
 
 sbl_cost sbl_program_cost(const sbl_program *program) {
   return (sbl_cost){.bootstraps = program->result_count,
+                    .circuit_bootstraps = program->wide_operand_count,
                     .depth = program->batch_count,
                     .slots = program->slot_count,
                     .widest = program->widest_batch};
@@ -207,4 +234,11 @@ size_t sbl_program_input_count(const sbl_program *program) {
 
 size_t sbl_program_output_count(const sbl_program *program) {
   return program->output_count;
+}
+
+bool sbl_program_has_constant_output(const sbl_program *program) {
+  for (size_t i = 0; i < program->output_count; i++)
+    if (program->forms[program->operand_count + i].term_count == 0)
+      return true;
+  return false;
 }

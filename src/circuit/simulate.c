@@ -28,17 +28,35 @@ static sable_status evaluate(const simulation *state, int *value, const sbl_form
   return check_range(state, *value, form->range, what, index);
 }
 
-static sable_status simulate_lookups(const simulation *state, const sbl_batch *batch) {
+static void simulate_lookups(const simulation *state, const sbl_batch *batch) {
   const sbl_program *program = state->program;
-  for (size_t i = 0; i < batch->operand_count; i++) {
-    const size_t index = batch->first_operand + i;
-    SBL_TRY(evaluate(state, &state->operands[i], &program->forms[index], "operand", index));
-  }
   for (size_t i = 0; i < batch->result_count; i++) {
     const sbl_result result = program->results[batch->first_result + i];
     state->places[program->input_count + result.slot] =
         program->tables[result.table].entries[state->operands[i]];
   }
+}
+
+static void simulate_wide_lookups(const simulation *state, const sbl_batch *batch) {
+  const sbl_program *program = state->program;
+  const int *operand = state->operands;
+  const sbl_result *result = program->results + batch->first_result;
+  for (size_t i = 0; i < batch->wide_table_count; i++) {
+    const sbl_wide_table *table = &program->wide_tables[batch->first_wide_table + i];
+    size_t index = 0;
+    for (uint32_t bit = 0; bit < table->input_bits; bit++)
+      index |= (size_t)(*operand++ & 1) << bit;
+    for (size_t output = 0; output < table->output_count; output++)
+      state->places[program->input_count + result++->slot] = sbl_wide_row(table, output)[index];
+  }
+}
+
+static sable_status simulate_batch(const simulation *state, const sbl_batch *batch) {
+  for (size_t i = 0; i < batch->operand_count; i++) {
+    const size_t index = batch->first_operand + i;
+    SBL_TRY(evaluate(state, &state->operands[i], &state->program->forms[index], "operand", index));
+  }
+  (batch->kind == SBL_NODE_WIDE ? simulate_wide_lookups : simulate_lookups)(state, batch);
   return SABLE_OK;
 }
 
@@ -51,7 +69,7 @@ static sable_status simulate_lane(const simulation *state, const sable_buffer *o
     state->places[i] = (int)message;
   }
   for (size_t i = 0; i < program->batch_count; i++)
-    SBL_TRY(simulate_lookups(state, &program->batches[i]));
+    SBL_TRY(simulate_batch(state, &program->batches[i]));
   for (size_t i = 0; i < program->output_count; i++) {
     int value = 0;
     SBL_TRY(evaluate(state, &value, &program->forms[program->operand_count + i], "output", i));

@@ -32,6 +32,7 @@ struct sbl_accumulator {
   size_t sum_count;
   waiting_list waiting;
   uint64_t bootstraps;
+  bool trusts_lanes;
 };
 
 /* A circuit in the making, and the blocks of its inputs. */
@@ -61,6 +62,10 @@ sable_status sbl_accumulator_create(sbl_accumulator **accumulator, const sbl_eng
     made->types[i] = types[i];
   *accumulator = made;
   return SABLE_OK;
+}
+
+void sbl_accumulator_trust_lanes(sbl_accumulator *accumulator) {
+  accumulator->trusts_lanes = true;
 }
 
 static void release_waiting(const sbl_engine *engine, waiting_list *list) {
@@ -110,6 +115,8 @@ static sable_status begin_step(step *work, const sbl_accumulator *accumulator, s
   if (!work->heaps || !work->inputs)
     return SABLE_ERROR_MEMORY;
   SBL_TRY(sbl_circuit_create(&work->circuit));
+  if (!accumulator->trusts_lanes)
+    sbl_circuit_expect_copies(work->circuit, accumulator->engine.copy_budget);
   for (size_t i = 0; i < accumulator->sum_count; i++)
     sbl_heap_init(&work->heaps[i], work->circuit, accumulator->types[i]);
   for (size_t i = 0; i < waiting->count; i++)

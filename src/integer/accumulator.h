@@ -1,8 +1,9 @@
 /* Sums across lanes, fed chunk after chunk in bounded memory.
  *
  * The accumulator keeps digits without carrying them through. Each chunk joins those that wait,
- * and two wide levels shrink them all to a third, so it holds about half a chunk. A digit costs
- * about half a bootstrap, and a boolean about a fifth. Only finishing has narrow levels. */
+ * and two wide levels shrink them all to a third, so it holds about half a chunk. With trusted
+ * lanes a digit costs about half a bootstrap, and a boolean about a fifth; otherwise two thirds and
+ * up to a half. Only finishing has narrow levels. */
 #ifndef SBL_INTEGER_ACCUMULATOR_H
 #define SBL_INTEGER_ACCUMULATOR_H
 
@@ -14,6 +15,10 @@ typedef struct sbl_accumulator sbl_accumulator;
  * sbl_sum_type never wrap. The engine's stream and key must outlive the accumulator. */
 sable_status sbl_accumulator_create(sbl_accumulator **accumulator, const sbl_engine *engine,
                                     const sbl_type *types, size_t sum_count);
+
+/* Promises that the noise of each lane of all addends is its own, which makes adding cheaper. So it
+ * is for fresh blocks, and for a circuit's outputs from them unless one is a constant. */
+void sbl_accumulator_trust_lanes(sbl_accumulator *accumulator);
 
 /* Adds all lanes of addends[i] to sum i. The arrays may have any types and lengths, 0 among them,
  * so finished sums merge as arrays of one lane. Later work on the stream may overwrite them.

@@ -25,7 +25,7 @@ sbl_integer sbl_integer_of_boolean(sbl_value boolean);
 
 sbl_value sbl_not(sbl_circuit *circuit, sbl_value boolean);
 
-/* AND and OR of any number of booleans; one bootstrap for up to 14. */
+/* AND and OR of any number of booleans; one bootstrap for as many as the weights may add up to. */
 sbl_value sbl_all(sbl_circuit *circuit, const sbl_value *booleans, size_t count);
 sbl_value sbl_any(sbl_circuit *circuit, const sbl_value *booleans, size_t count);
 
@@ -38,6 +38,10 @@ sbl_integer sbl_select(sbl_circuit *circuit, sbl_value condition, const sbl_inte
                        const sbl_integer *if_false);
 sbl_integer sbl_select_or_zero(sbl_circuit *circuit, sbl_value condition,
                                const sbl_integer *if_true);
+
+/* As sable_lookup_integers, for a table that sbl_lookup_table_read has checked. */
+sbl_integer sbl_integer_lookup(sbl_circuit *circuit, const sable_lookup_table *table,
+                               bool is_signed, const sbl_integer *integer);
 
 /* ---- Arithmetic. The exact result is wrapped to `type`: a wide enough one never wraps. ---- */
 

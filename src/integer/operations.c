@@ -20,6 +20,7 @@ struct operation {
   sable_comparison comparison;
   sbl_clear clear;
   sbl_type type;
+  sable_lookup_table table;
 };
 
 static sable_status check_operand(const sbl_engine *engine, const sable_integers *operand) {
@@ -52,7 +53,7 @@ static sable_status create_result(const sbl_engine *engine, sable_integers **out
                                 engine->set, sbl_size_multiply(count, sbl_digit_count(type)), 1);
 }
 
-/* An array that is given twice is one input, so that the builder sees its noise add up in full. */
+/* An array that is given twice is one input, so that the builder can fold and share more. */
 static size_t declare_operands(sbl_circuit *circuit, sbl_integer *operands, sbl_array *inputs,
                                const operation *call) {
   size_t input_count = 0;
@@ -103,6 +104,8 @@ static sable_status perform(sable_stream *stream, sable_integers **out, const sa
   SBL_TRY(check_operands(&engine, call));
   sbl_circuit *circuit = NULL;
   SBL_TRY(sbl_circuit_create(&circuit));
+  /* Results share ciphertexts with their operands and with each other, and so may their digits. */
+  sbl_circuit_expect_copies(circuit, engine.copy_budget);
   const sable_status status = build_and_run(&engine, out, circuit, call);
   sbl_circuit_free(circuit);
   return status;
@@ -255,6 +258,23 @@ sable_status sable_integers_select(sable_stream *stream, sable_integers **out,
   return perform(stream, out, key, &call);
 }
 
+/* ---- Tables ---- */
+
+static sbl_integer build_lookup(sbl_circuit *circuit, const sbl_integer *in,
+                                const operation *call) {
+  return sbl_integer_lookup(circuit, &call->table, call->type.is_signed, &in[0]);
+}
+
+sable_status sable_lookup_integers(sable_stream *stream, sable_integers **out,
+                                   const sable_server_key *key, const sable_integers *in,
+                                   const sable_lookup_table *table, sable_signedness signedness) {
+  operation call = {.build = build_lookup, .operands = {in}, .operand_count = 1};
+  SBL_TRY(clear_output(out));
+  SBL_TRY(sbl_lookup_table_read(&call.table, table));
+  SBL_TRY(sbl_type_of(&call.type, signedness, call.table.output_bits));
+  return perform(stream, out, key, &call);
+}
+
 /* ---- Across the array ---- */
 
 static sable_status sum_into(const sbl_engine *engine, const sable_integers *sum,
@@ -263,6 +283,8 @@ static sable_status sum_into(const sbl_engine *engine, const sable_integers *sum
   sbl_array total = {0};
   sbl_accumulator *accumulator = NULL;
   SBL_TRY(sbl_accumulator_create(&accumulator, engine, &sum->type, 1));
+  if (in->seeded)
+    sbl_accumulator_trust_lanes(accumulator);
   sable_status status = sbl_accumulator_add(accumulator, &addend);
   if (status == SABLE_OK)
     status = sbl_accumulator_finish(accumulator, &total);

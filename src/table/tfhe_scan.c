@@ -140,6 +140,8 @@ sable_status sbl_tfhe_scan(const sbl_engine *engine, sbl_accumulator *accumulato
                            sbl_progress *progress) {
   scan s = {.engine = engine, .plan = plan};
   sable_status status = start_scan(&s, source);
+  if (status == SABLE_OK && !sbl_program_has_constant_output(s.program))
+    sbl_accumulator_trust_lanes(accumulator);
   if (status == SABLE_OK)
     status = queue_chunks(&s, accumulator, source, progress);
   end_scan(&s);

@@ -80,6 +80,8 @@ static void any_chunks_and_budgets_give_sums_that_merge(void **state) {
     for (int part = 0; part < PARTS; part++) {
       int64_t expected[SUMS] = {0};
       sbl_accumulator *accumulator = create(types, CHUNKS * LONGEST);
+      if (part % 2 == 0)
+        sbl_accumulator_trust_lanes(accumulator);
       for (int chunk = 0; chunk < CHUNKS; chunk++) {
         add_chunk(accumulator, expected, types, test_random() % LONGEST, random_value);
         check_sums(accumulator, expected, chunk + 1 == CHUNKS ? merged : NULL);
@@ -95,17 +97,25 @@ static void any_chunks_and_budgets_give_sums_that_merge(void **state) {
 }
 
 /* The bound from below shows that digits do not pile up: each has been reduced on its way in. */
-static void a_digit_costs_half_a_bootstrap(void **state) {
-  (void)state;
+static void check_cost(bool trusts_lanes, size_t tenths_a_row) {
   enum { CHUNKS = 40, ROWS = CHUNKS * 1000 };
   const sbl_type types[SUMS] = {SBL_BOOLEAN, UNSIGNED(8), SIGNED(8)};
   int64_t expected[SUMS] = {0};
   sbl_accumulator *accumulator = create(types, ROWS);
+  if (trusts_lanes)
+    sbl_accumulator_trust_lanes(accumulator);
   for (int chunk = 0; chunk < CHUNKS; chunk++)
     add_chunk(accumulator, expected, types, ROWS / CHUNKS, random_value);
   check_sums(accumulator, expected, NULL);
-  assert_in_range(sbl_accumulator_bootstraps(accumulator), ROWS * 41 / 10, ROWS * 43 / 10);
+  assert_in_range(sbl_accumulator_bootstraps(accumulator), ROWS * (tenths_a_row - 1) / 10,
+                  ROWS * (tenths_a_row + 1) / 10);
   sbl_accumulator_free(accumulator);
+}
+
+static void a_digit_costs_half_a_bootstrap_or_two_thirds(void **state) {
+  (void)state;
+  check_cost(true, 42);
+  check_cost(false, 58);
 }
 
 int main(int argc, char **argv) {
@@ -114,7 +124,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(extremes_never_wrap),
       cmocka_unit_test(any_chunks_and_budgets_give_sums_that_merge),
-      cmocka_unit_test(a_digit_costs_half_a_bootstrap),
+      cmocka_unit_test(a_digit_costs_half_a_bootstrap_or_two_thirds),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
