@@ -23,6 +23,7 @@ static const bench_row rows[] = {
     {"tfhe.bootstrap.latency.132", "ms", .run = bench_tfhe_bootstrap_latency_132,
      .slow_on_cpu = true},
     {"tfhe.bootstrap6.latency", "ms", .run = bench_tfhe_bootstrap6_latency, .slow_on_cpu = true},
+    {"tfhe.lookup16.latency", "ms", .run = bench_tfhe_lookup16_latency, .slow_on_cpu = true},
     {"query.randhie", "s", .run = bench_query_randhie, .needs_data = true, .slow_on_cpu = true},
 };
 

@@ -29,6 +29,7 @@ bench_function bench_tfhe_bootstrap_latency_32;
 bench_function bench_tfhe_bootstrap_latency_132;
 bench_function bench_tfhe_bootstrap6_latency;
 bench_function bench_tfhe_gate_throughput;
+bench_function bench_tfhe_lookup16_latency;
 bench_function bench_query_randhie;
 
 /* ---- Measuring (measure.c) ---- */
