@@ -99,7 +99,7 @@ static sable_tfhe_params short_boolean_params(void) {
 
 static void the_boolean_set(void **state) {
   (void)state;
-  const sable_tfhe_params params = named_params("boolean");
+  const sable_tfhe_params params = affordable_params("boolean");
   check_gates(&params, on_a_cpu() ? 0 : 12);
 }
 

@@ -13,7 +13,7 @@ static void check_lookup(key_pair pair, uint32_t message_bits, size_t table_coun
   uint32_t *indices = random_values(COUNT, (uint32_t)table_count);
   uint32_t values[COUNT];
   for (uint32_t i = 0; i < COUNT; i++)
-    values[i] = i % limit;
+    values[i] = i & (limit - 1);
   sable_tfhe_blocks *in = encrypted(pair.secret, values, COUNT);
   sable_tfhe_blocks *outs[MOST_OUTPUTS];
   assert_ok(sable_tfhe_lookup_with(test_stream, outs, out_count, pair.server, in, tables,
@@ -22,8 +22,8 @@ static void check_lookup(key_pair pair, uint32_t message_bits, size_t table_coun
     uint32_t expected[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
       const uint32_t place = values[i] + out * (limit >> options->free_bits);
-      const int32_t entry = tables[indices[i] * limit + place % limit];
-      expected[i] = (uint32_t)(place < limit ? entry : -entry) % (2 * limit);
+      const int32_t entry = tables[indices[i] * limit + (place & (limit - 1))];
+      expected[i] = (uint32_t)(place < limit ? entry : -entry) & (2 * limit - 1);
     }
     assert_true(sable_tfhe_blocks_noise(outs[out]) == 1);
     expect_values(outs[out], pair.secret, expected, COUNT);

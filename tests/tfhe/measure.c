@@ -10,6 +10,15 @@ bool on_a_cpu(void) {
   return sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
 }
 
+sable_tfhe_params affordable_params(const char *name) {
+  sable_tfhe_params params = named_params(name);
+#ifdef __SANITIZE_ADDRESS__
+  params.lwe_dimension = 24;
+  params.allow_insecure = true;
+#endif
+  return params;
+}
+
 /* Whether about as many groups have a bit set as on average. */
 static bool is_typical(const uint8_t *bits, size_t count, size_t group_size) {
   double set_count = 0;

@@ -6,6 +6,9 @@
 
 bool on_a_cpu(void);
 
+/* A named set. Under the sanitizers, whose kernels are many times slower, it has fewer steps. */
+sable_tfhe_params affordable_params(const char *name);
+
 /* Keys with about as many bits set as the model's average. */
 key_pair typical_keys(const sable_tfhe_params *params);
 

@@ -2,7 +2,7 @@
 #include "set_check.h"
 
 static void check_named(void **name) {
-  const sable_tfhe_params params = named_params(*name);
+  const sable_tfhe_params params = affordable_params(*name);
   check_whole_set(&params, on_a_cpu() ? 16 : 2048, on_a_cpu() ? 400 : 4096);
 }
 

@@ -30,11 +30,11 @@ static sable_status queue_lookup(void *state) {
 
 static int measure(bench_result *result, lookup_call *call) {
   const cli_tfhe_keys *keys = call->keys;
-  const uint32_t entry_count = 1U << keys->params.message_bits;
-  for (size_t i = 0; i < entry_count; i++)
-    call->table[i] = (int32_t)(random() % entry_count);
+  const uint32_t largest = (1U << keys->params.message_bits) - 1;
+  for (size_t i = 0; i <= largest; i++)
+    call->table[i] = (int32_t)(random() & largest);
   for (size_t i = 0; i < call->count; i++)
-    call->values[i] = (uint32_t)(random() % entry_count);
+    call->values[i] = (uint32_t)(random() & largest);
   CLI_TRY(cli_check(
       sable_tfhe_encrypt(call->stream, &call->in, keys->secret, call->values, call->count)));
   bench_describe(result, "; keyswitch and bootstrap, one random table from the host");
