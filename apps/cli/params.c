@@ -25,7 +25,7 @@ static int print_set(const char *name) {
   CLI_TRY(cli_check(sable_tfhe_params_named(&params, name)));
   CLI_TRY(cli_check(sable_tfhe_params_describe(&info, &params)));
   CLI_TRY(cli_check(sable_tfhe_raw_sizes_of(&whole, &params)));
-  printf("%-13s %4u %4u %4u %2u %5u %5u %8s %9s %9s  2^%-7.1f ", name, params.message_bits,
+  printf("%-13s %4u %4u %4u %2u %5u %5u %8s %10s %9s  2^%-7.1f ", name, params.message_bits,
          params.word_bits, params.lwe_dimension, params.glwe_dimension, params.polynomial_size,
          params.group_size, format_size(info.block_size).text,
          format_size(info.server_key_size).text,
@@ -40,8 +40,8 @@ static int print_set(const char *name) {
 
 static int run(const cli_arguments *arguments) {
   (void)arguments;
-  printf("%-13s %4s %4s %4s %2s %5s %5s %8s %9s %9s  %-9s %s\n", "TFHE set", "bits", "word", "n",
-         "k", "N", "group", "block", "key file", "expanded", "failure", "bound");
+  printf("%-13s %4s %4s %4s %2s %5s %5s %8s %10s %9s  %-9s %s\n", "TFHE set", "bits", "word", "n",
+         "k", "N", "group", "block", "lookup key", "expanded", "failure", "bound");
   for (size_t i = 0; sable_tfhe_params_name_at(i); i++)
     CLI_TRY(print_set(sable_tfhe_params_name_at(i)));
   return CLI_DONE;
@@ -58,7 +58,7 @@ const cli_verb cli_params = {
         "  n, k, N     the small key has n bits, and the large key k times N\n"
         "  group       1 for the classic bootstrap, and more for the multi-bit one\n"
         "  block       one whole ciphertext; a fresh one is stored as a single word\n"
-        "  key file    the keyswitch and bootstrap keys, as they are stored\n"
+        "  lookup key  the stored keyswitch and bootstrap keys: most of server.key\n"
         "  expanded    the same with their masks; a device needs at least this much\n"
         "  failure     the chance that one bootstrap goes wrong, by the noise model\n"
         "  bound       the chance that the set promises not to exceed",

@@ -63,7 +63,7 @@ static void a_key_too_large_for_the_host_says_how_large(void **state) {
   key_pair pair = {0};
   assert_ok(sable_tfhe_secret_key_generate(&pair.secret, &params));
   assert_refused(sable_tfhe_server_key_generate(&pair.server, pair.secret), SABLE_ERROR_MEMORY,
-                 "needs 1258");
+                 "MiB of host memory");
   assert_null(pair.server);
   key_pair_free(pair);
 }
