@@ -38,9 +38,9 @@ echo "The owner has a table of 40 made-up patients:"
 head -n 4 patients.csv
 echo "..."
 
-printf '\nThe owner makes keys and encrypts the table.\n'
+printf '\nThe owner makes keys. The public key is enough to encrypt the table.\n'
 sable keygen -o keys
-sable encrypt --key keys/secret.key patients.csv -o patients.sable
+sable encrypt --key keys/public.key patients.csv -o patients.sable
 
 printf '\nThe server has only server.key and patients.sable, and sees no cell and no answer.\n'
 sable query --key keys/server.key patients.sable "$query" -o result.sable

@@ -4,6 +4,8 @@
 
 #include "sable/tfhe.h"
 #include "table/random_query.h"
+#include "table/result.h"
+#include "tfhe/server_key.h"
 
 enum { GROUP_ROWS = 4096 };
 
@@ -159,6 +161,31 @@ static void rows_from_both_keys_mix(void **state) {
   clear_table_free(&clear);
 }
 
+static size_t total_size(const sable_table *table) {
+  sable_result *result = NULL;
+  assert_ok(
+      sable_table_query(test_stream, &result, servers[0], table, "SELECT sum(a) FROM t", NULL));
+  size_t size = 0;
+  for (size_t i = 0; i < result->select.aggregate_count; i++)
+    size += result->totals[i].size;
+  assert_answer(decrypt(result), "sum(a)\n18\n");
+  return size;
+}
+
+static void results_are_compressed_if_the_key_can(void **state) {
+  (void)state;
+  clear_table clear = counting_table(12);
+  sable_table *table = encrypt_table(&clear, secrets[0]);
+  sbl_part_design *design =
+      &((sbl_tfhe_server_key *)servers[0])->parts[SBL_TFHE_COMPRESSION_PART].design;
+  design->sort = SBL_PART_ABSENT;
+  const size_t whole_size = total_size(table);
+  design->sort = SBL_PART_PACKING;
+  assert_in_range(total_size(table), 1, whole_size / 8);
+  sable_table_free(table);
+  clear_table_free(&clear);
+}
+
 /* Sends the partial result through a file. */
 static sable_partial *run_range(const sable_table *table, const char *sql, size_t owner,
                                 uint64_t first, uint64_t count) {
@@ -291,6 +318,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(rows_are_found_across_groups),
                                      cmocka_unit_test(several_files_are_one_table),
                                      cmocka_unit_test(rows_from_both_keys_mix),
+                                     cmocka_unit_test(results_are_compressed_if_the_key_can),
                                      cmocka_unit_test(ranges_merge_in_any_order),
                                      cmocka_unit_test(strangers_do_not_merge),
                                      cmocka_unit_test(progress_can_cancel),

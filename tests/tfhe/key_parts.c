@@ -101,6 +101,19 @@ static void other_decompositions_open_and_work(void **state) {
   expect_use(&plan, SABLE_ERROR_KEY, "made together");
 }
 
+static void a_noisier_packing_key_takes_smaller_groups(void **state) {
+  (void)state;
+  const sbl_tfhe_set *set = NULL;
+  sbl_ring_layout layout;
+  sbl_tfhe_key_plan plan = plan_of(keys.server);
+  sbl_part_design *design = &plan.designs[SBL_TFHE_COMPRESSION_PART];
+  design->noise.bound_log = 18;
+  assert_ok(sbl_tfhe_server_key_set(&set, keys.server));
+  assert_true(sbl_tfhe_compression_layout(&layout, set, design, 1));
+  assert_in_range(layout.group_size, 1, 2);
+  expect_use(&plan, SABLE_OK, "");
+}
+
 static void a_missing_part_is_named(void **state) {
   (void)state;
   sbl_tfhe_key_plan plan = plan_of(keys.server);
@@ -159,6 +172,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(parts_list_themselves),
       cmocka_unit_test(other_decompositions_open_and_work),
+      cmocka_unit_test(a_noisier_packing_key_takes_smaller_groups),
       cmocka_unit_test(a_missing_part_is_named),
       cmocka_unit_test(designs_are_not_trusted),
       cmocka_unit_test(a_secure_set_takes_no_weak_part),

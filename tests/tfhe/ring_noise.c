@@ -12,7 +12,13 @@
 #include "tfhe/ring_noise.h"
 #include "torus/torus.h"
 
-enum { SIZE = 2048, COUNT = 4096, PUBLIC_COUNT = 64 * SIZE };
+enum { SIZE = 2048, PUBLIC_COUNT = 64 * SIZE };
+
+#ifdef __SANITIZE_ADDRESS__
+enum { COUNT = 2048 }; /* the kernels are many times slower */
+#else
+enum { COUNT = 4096 };
+#endif
 
 static const uint32_t zeros[PUBLIC_COUNT];
 static const sbl_tfhe_secret_key *secret;
