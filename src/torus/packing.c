@@ -149,35 +149,34 @@ sable_status sable_pack(sable_stream *stream, sable_buffer out, sable_buffer in,
   return status;
 }
 
-sable_status sable_functional_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                        const sable_packing_key *key, size_t count) {
-  SBL_REQUIRE(stream);
-  SBL_REQUIRE(key);
+/* Function f writes every `function_count`th output from f, and reads all inputs or its own. */
+static sable_status apply_functions(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                    const sable_packing_key *key, bool to_all, size_t count) {
   SBL_TRY(check_key(stream, key, true));
   if (count == 0)
     return SABLE_OK;
   const sable_packing_shape *shape = &key->shape;
   const size_t period = shape->function_count;
-  SBL_TRY(check_buffers(stream, out, count, in, count, shape));
-  for (size_t i = 0; i < sbl_size_min(period, count); i++)
+  const size_t out_count = to_all ? sbl_size_multiply(count, period) : count;
+  SBL_TRY(check_buffers(stream, out, out_count, in, count, shape));
+  for (size_t i = 0; i < sbl_size_min(period, out_count); i++)
     SBL_TRY(switch_batch(stream, (char *)out.address + sbl_glwe_size(shape->output, i), period,
-                         (const char *)in.address + sbl_lwe_size(shape->input, i), period,
-                         &key->matrices[i], sbl_divide_up(count - i, period)));
+                         (const char *)in.address + sbl_lwe_size(shape->input, to_all ? 0 : i),
+                         to_all ? 1 : period, &key->matrices[i],
+                         sbl_divide_up(out_count - i, period)));
   return SABLE_OK;
+}
+
+sable_status sable_functional_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                        const sable_packing_key *key, size_t count) {
+  SBL_REQUIRE(stream);
+  SBL_REQUIRE(key);
+  return apply_functions(stream, out, in, key, false, count);
 }
 
 sable_status sable_functional_keyswitch_all(sable_stream *stream, sable_buffer out, sable_buffer in,
                                             const sable_packing_key *key, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
-  SBL_TRY(check_key(stream, key, true));
-  if (count == 0)
-    return SABLE_OK;
-  const sable_packing_shape *shape = &key->shape;
-  SBL_TRY(check_buffers(stream, out, sbl_size_multiply(count, shape->function_count), in, count,
-                        shape));
-  for (size_t i = 0; i < shape->function_count; i++)
-    SBL_TRY(switch_batch(stream, (char *)out.address + sbl_glwe_size(shape->output, i),
-                         shape->function_count, in.address, 1, &key->matrices[i], count));
-  return SABLE_OK;
+  return apply_functions(stream, out, in, key, true, count);
 }

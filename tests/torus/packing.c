@@ -18,7 +18,7 @@ typedef struct trial {
   uint32_t function_count;
   bool top_level_first;
   bool seeded;
-  size_t budget;
+  uint32_t budget;
   size_t counts[3];        /* up to the first 0 */
   uint32_t group_sizes[3]; /* for those counts, without functions */
 } trial;
@@ -43,7 +43,7 @@ static size_t row_count(const trial *of) {
 }
 
 static void name_case(const trial *of, const char *call, size_t count, uint32_t group_size) {
-  begin_case("%s: %u x %u bits to k=%u N=%u %u bits, %ux%u, %u functions, %s key%s, budget %zu, "
+  begin_case("%s: %u x %u bits to k=%u N=%u %u bits, %ux%u, %u functions, %s key%s, budget %u, "
              "batch %zu in groups of %u",
              call, of->input.dimension, of->input.word_bits, of->output.glwe_dimension,
              of->output.polynomial_size, of->output.word_bits, of->decomposition.base_log,

@@ -104,13 +104,16 @@ static void sum_column(const sbl_rotate_sum_job *job, size_t group, size_t colum
                place - start, job->shape);
 }
 
+static size_t column_cost(const sbl_rotate_sum_job *job) {
+  return sbl_size_min(job->count, job->group_size) * job->shape.polynomial_size;
+}
+
 sable_status sbl_cpu_rotate_sum(sable_stream *stream, const sbl_rotate_sum_job *job) {
   const size_t column_count = job->shape.glwe_dimension + 1;
   const size_t first_group = job->first / job->group_size;
   const size_t group_count = sbl_divide_up(job->first + job->count, job->group_size) - first_group;
-  const size_t cost = job->count / group_count * job->shape.polynomial_size;
   const size_t count = group_count * column_count;
-#pragma omp parallel for num_threads(sbl_cpu_thread_count(stream, count, cost))
+#pragma omp parallel for num_threads(sbl_cpu_thread_count(stream, count, column_cost(job)))
   for (size_t i = 0; i < count; i++)
     sum_column(job, first_group + i / column_count, i % column_count);
   return SABLE_OK;

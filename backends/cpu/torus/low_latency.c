@@ -68,7 +68,7 @@ static void share_transforms(const shared_batch *batch, size_t step) {
       SBL_VARIANT(fft_forward)(column.row, layout->vector_count);
     if (plan->shape->group_size > 1 && i % layout->column_count == 0)
       SBL_VARIANT(find_rotations)
-      (plan, &batch->turns[column.member], batch->first + column.member, step);
+    (plan, &batch->turns[column.member], batch->first + column.member, step);
   }
   if (one_level)
     return;
