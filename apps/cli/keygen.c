@@ -156,6 +156,7 @@ static int run(const cli_arguments *arguments) {
     return CLI_MISUSE(arguments->verb, "%s", sable_last_error());
   CLI_TRY(cli_check_device(arguments));
   keygen job = {.folder = cli_value(arguments, "output"), .force = cli_flag(arguments, "force")};
+  job.extras = cli_flag(arguments, "wide-lookups") ? SABLE_TFHE_KEY_WIDE_LOOKUPS : 0;
   cli_hold_signals();
   const int status = make_keys(&job, &params);
   clean_up(&job);
@@ -174,6 +175,7 @@ const cli_verb cli_keygen = {
                 {.name = "params",
                  .value_name = "NAME",
                  .help = "a set that 'sable params' lists; tables need one of 4 bits"},
+                {.name = "wide-lookups", .help = "add the large keys for tables of up to 16 bits"},
                 {.name = "force", .help = "replace keys that are in DIR already"},
                 CLI_SECRET_DEVICE_OPTION},
     .run = run,

@@ -43,6 +43,13 @@ refuses 1 'is a key' encrypt --like t.sable t.csv -o k/public.key
 mkdir lone && cp k/public.key lone
 refuses 1 'lone/public.key already exists' keygen -o lone
 
+echo "keys on request"
+! sable info k/server.key | grep -q 'part: *wide' || fail "wide lookups were not asked for"
+succeeds '' keygen --wide-lookups -o large
+succeeds 'part:       wide' sable info large/server.key
+refuses 1 'cannot have keys for' sable keygen --params boolean --wide-lookups -o new
+rm -r large
+
 echo "usage"
 succeeds 'sable 0.' sable --version
 for verb in keygen encrypt query decrypt info devices; do
