@@ -13,8 +13,8 @@ enum {
   MAX_BATCH = 16,
   MIN_BATCH = 4,
   BATCH_BYTES = 4 << 20,
-  /* Of key that a thread multiplies between barriers. Any less costs more than it saves. */
-  BYTES_WORTH_A_BARRIER = 32 << 10
+  /* Of key that a thread multiplies in one phase. Any less costs more than it saves. */
+  BYTES_WORTH_SHARING = 32 << 10
 };
 
 /* ---- Classic ---- */
@@ -131,7 +131,7 @@ static sable_status rotate_apart(const sable_stream *stream, const rotation_plan
 static size_t useful_team_size(const sable_stream *stream, const rotation_plan *plan) {
   const size_t step_size = plan->layout.step_stride * sizeof(complex_vector);
   return sbl_size_min((size_t)stream->thread_count,
-                      sbl_size_multiply(plan->job->count, step_size) / BYTES_WORTH_A_BARRIER);
+                      sbl_size_multiply(plan->job->count, step_size) / BYTES_WORTH_SHARING);
 }
 
 sable_status SBL_VARIANT(bootstrap)(sable_stream *stream, const sbl_bootstrap_job *job) {
