@@ -70,7 +70,7 @@ def library_fault(source: Path, target: Path) -> str | None:
 
 
 def backend_fault(source: Path, target: Path) -> str | None:
-    is_own = target.parts[:2] == source.parts[:2]
+    is_own = target.parts[:2] in (source.parts[:2], ("backends", "portable"))
     is_contract = target.parts[0] in ("include", "src") and layer_of(target) in ("base", "device")
     is_raw_header = target.parts[0] == "include" and layer_of(target) in ("torus", "ring")
     if is_own or is_contract or is_raw_header:

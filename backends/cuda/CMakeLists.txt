@@ -27,6 +27,10 @@ find_package(CUDAToolkit 12.0 REQUIRED)
 set(CMAKE_CUDA_STANDARD 20)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu)
+foreach(program IN LISTS SABLE_CIPHER_PROGRAMS)
+  configure_file(cipher/program.cu.in cipher/${program}.cu @ONLY)
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/cipher/${program}.cu)
+endforeach()
 sable_add_objects(sable_cuda ${sources})
 target_compile_options(sable_cuda PRIVATE --expt-relaxed-constexpr -lineinfo
   -Xcompiler=-Wall,-Wextra,-fno-exceptions

@@ -1,6 +1,7 @@
 // Lists the GPUs, once, when one is first asked for.
 #include <cstdio>
 
+#include "cuda/cipher/kernels.cuh"
 #include "cuda/runtime.cuh"
 #include "cuda/torus/kernels.cuh"
 
@@ -43,6 +44,7 @@ private:
     device.default_budget = sbl_size_min(properties.totalGlobalMem / 4, largest_default_budget);
     device.runtime = &runtime;
     device.torus = &torus_kernels;
+    device.cipher = &cipher::kernels;
     device.state = &gpus_[count++];
   }
 

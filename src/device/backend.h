@@ -47,7 +47,8 @@ struct sable_device {
   size_t default_budget;
   const sbl_runtime *runtime;
   const struct sbl_torus_kernels *torus;
-  void *state; /* the back end's own */
+  const struct sbl_cipher_kernels *cipher; /* NULL on the CPU, where libcrypto does the work */
+  void *state;                             /* the back end's own */
 };
 
 struct sable_stream {
