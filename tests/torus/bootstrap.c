@@ -385,6 +385,21 @@ static void a_small_budget_changes_nothing(void **state) {
   assert_no_faults();
 }
 
+/* The least that reaches each of a GPU's rotation kernels, so that a race checker can finish. */
+static void each_rotation_kernel_works_briefly(void **state) {
+  (void)state;
+  static const size_t counts[] = {2, 25};
+  const sable_bootstrap_shape shapes[] = {
+      shape_of(12, 64, 1, 2048, 4, default_digits),
+      shape_of(3, 64, 1, 2048, 1, (sable_decomposition){23, 1}),
+      shape_of(2, 32, 3, 512, 1, (sable_decomposition){10, 2}),
+      shape_of(8, 64, 1, 2048, 4, (sable_decomposition){15, 2}),
+  };
+  for (size_t i = 0; i < SBL_COUNT_OF(shapes); i++)
+    check_batches(shapes[i], counts, i == 0 ? 2 : 1);
+  assert_no_faults();
+}
+
 int run_bootstrap_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_default_shape_works_at_any_batch),
@@ -395,6 +410,7 @@ int run_bootstrap_tests(void) {
       cmocka_unit_test(every_polynomial_size_works),
       cmocka_unit_test(long_masks_work),
       cmocka_unit_test(a_small_budget_changes_nothing),
+      cmocka_unit_test(each_rotation_kernel_works_briefly),
   };
   return cmocka_run_group_tests_name("bootstrap", tests, NULL, NULL);
 }

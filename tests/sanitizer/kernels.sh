@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Runs the CUDA kernels' tests under compute-sanitizer, side by side.
+# usage: kernels.sh BUILD-FOLDER
+set -u
+
+programs=$1/tests/bin
+if ! command -v compute-sanitizer >/dev/null || ! "$1/bin/sable" devices | grep -q '^cuda'; then
+  echo "this needs compute-sanitizer and a CUDA GPU"
+  exit 77
+fi
+export OMP_NUM_THREADS=1
+
+check() {
+  local tool=$1 program=$2 output
+  shift 2
+  if output=$(compute-sanitizer --error-exitcode 1 --tool "$tool" "$programs/$program" cuda "$@" 2>&1); then
+    echo "clean: $tool $program $*"
+  else
+    printf 'FAILED: %s\n%s\n' "$tool $program $*" "$(grep -v '^\[ *\(RUN\|OK\)' <<<"$output" | head -n 30)"
+    return 1
+  fi
+}
+
+jobs=()
+start() {
+  check "$@" &
+  jobs+=($!)
+}
+
+start memcheck torus_operations
+start memcheck table_encrypted
+start memcheck lookup_tables
+for tool in racecheck synccheck; do
+  for tests in '*briefly' 'odd_dimensions*' 'a_cmux*' 'masks*' 'products_fit*' 'the_modulus*'; do
+    start $tool torus_operations "$tests"
+  done
+done
+
+status=0
+for job in "${jobs[@]}"; do
+  wait "$job" || status=1
+done
+exit $status
