@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include <sable/lookup.h>
+#include <sable/integer.h>
 
 enum { COUNT = 4, ENTRY_COUNT = 1 << 16 };
 
@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
       sable_tfhe_secret_key_generate(&secret, &params) ||
       sable_tfhe_server_key_generate_with(&server, secret, SABLE_TFHE_KEY_WIDE_LOOKUPS) ||
       sable_integers_encrypt(stream, &in, secret, SABLE_UNSIGNED, 16, numbers, 2, COUNT) ||
-      sable_lookup_integers(stream, &roots, server, in, &table, SABLE_UNSIGNED) ||
+      sable_integers_lookup(stream, &roots, server, in, &table, SABLE_UNSIGNED) ||
       sable_integers_decrypt(stream, answers, 1, COUNT, secret, roots);
   if (failed)
     (void)fprintf(stderr, "%s\n", sable_last_error());

@@ -25,7 +25,7 @@ RANKS = {layer: rank for rank, layers in enumerate(LAYERS) for layer in layers}
 # A public header belongs to the layer of its name, but for these. The handles of key.h are the
 # same for every scheme, so they lie below the schemes although src/key lies above.
 HEADER_LAYERS = {"status.h": "base", "file.h": "base", "key.h": "base"}
-HEADER_LAYERS |= {"gates.h": "tfhe", "tfhe_raw.h": "tfhe"}
+HEADER_LAYERS |= {"gates.h": "tfhe", "lookup.h": "tfhe", "tfhe_raw.h": "tfhe"}
 UMBRELLA = Path("include/sable/sable.h")
 
 # Includes that point up, for types alone.

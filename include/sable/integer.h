@@ -18,6 +18,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sable/lookup.h"
 #include "sable/tfhe.h"
 
 #ifdef __cplusplus
@@ -130,6 +131,14 @@ sable_status sable_integers_not(sable_stream *stream, sable_integers **out,
 sable_status sable_integers_select(sable_stream *stream, sable_integers **out,
                                    const sable_server_key *key, const sable_integers *condition,
                                    const sable_integers *if_true, const sable_integers *if_false);
+
+/* Replaces each element by its entry. The table's input bits must be those of the array's type,
+ * and its entries stand for that type's values in rising order: for i8, entry 0 is that of -128.
+ * Entries and result have the type of `signedness` and the table's output bits. More than 4 input
+ * bits need the extra keys of sable/lookup.h. */
+sable_status sable_integers_lookup(sable_stream *stream, sable_integers **out,
+                                   const sable_server_key *key, const sable_integers *in,
+                                   const sable_lookup_table *table, sable_signedness signedness);
 
 /* ---- Across the array ---- */
 

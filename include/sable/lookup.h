@@ -1,5 +1,5 @@
-/* Any table of up to 16 input bits, on the blocks of sable/tfhe.h and the arrays of
- * sable/integer.h. docs/lookups.md explains the method and its costs.
+/* Any table of up to 16 input bits, on the blocks of sable/tfhe.h; sable/integer.h does the same
+ * for integers. docs/lookups.md explains the method and its costs.
  *
  * An input of up to 4 bits takes ordinary bootstraps. A wider one takes the bootstrap without
  * padding (Bergerat et al., ePrint 2022/704), and so a server key that was made with
@@ -15,14 +15,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "sable/integer.h"
 #include "sable/tfhe.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum { SABLE_LOOKUP_MAX_INPUT_BITS = 16, SABLE_LOOKUP_MAX_OUTPUT_BITS = SABLE_INTEGER_MAX_BITS };
+enum { SABLE_LOOKUP_MAX_INPUT_BITS = 16, SABLE_LOOKUP_MAX_OUTPUT_BITS = 512 };
 
 /* A clear table. Several functions of one input are one table with their bits side by side, which
  * costs far less than a lookup for each. An entry outside the output's type is SABLE_ERROR_DATA. */
@@ -36,17 +35,11 @@ typedef struct sable_lookup_table {
 
 /* ---- Whole lookups ---- */
 
-/* Replaces each element by its entry. The table's input bits must be those of the array's type,
- * and its entries stand for that type's values in rising order: for i8, entry 0 is that of -128.
- * Entries and result have the type of `signedness` and the table's output bits. */
-sable_status sable_lookup_integers(sable_stream *stream, sable_integers **out,
-                                   const sable_server_key *key, const sable_integers *in,
-                                   const sable_lookup_table *table, sable_signedness signedness);
-
-/* The same for unsigned values that are cut into blocks, the least significant first, with one
- * value after another. An input block holds `input_block_bits` bits (1 to 4) and an output block
- * `output_block_bits`; a value's last block holds what is left. No block may hold more, which
- * cannot be checked. The input's noise may be up to `max_norm`, and the result's is 1. */
+/* Replaces each value by its entry. Values are unsigned and cut into blocks, the least significant
+ * first, with one value after another. An input block holds `input_block_bits` bits (1 to 4) and an
+ * output block `output_block_bits`; a value's last block holds what is left. No block may hold
+ * more, which cannot be checked. The input's noise may be up to `max_norm`, and the result's is 1.
+ */
 sable_status sable_lookup_blocks(sable_stream *stream, sable_tfhe_blocks **out,
                                  const sable_server_key *key, const sable_tfhe_blocks *in,
                                  const sable_lookup_table *table, uint32_t input_block_bits,

@@ -2,8 +2,8 @@
  *
  * The accumulator keeps digits without carrying them through. Each chunk joins those that wait,
  * and two wide levels shrink them all to a third, so it holds about half a chunk. With trusted
- * lanes a digit costs about half a bootstrap, and a boolean about a fifth; otherwise two thirds and
- * up to a half. Only finishing has narrow levels. */
+ * lanes a digit costs about half a bootstrap, and a boolean about a fifth; otherwise either
+ * costs up to two thirds. Only finishing has narrow levels. */
 #ifndef SBL_INTEGER_ACCUMULATOR_H
 #define SBL_INTEGER_ACCUMULATOR_H
 

@@ -39,7 +39,7 @@ sbl_integer sbl_select(sbl_circuit *circuit, sbl_value condition, const sbl_inte
 sbl_integer sbl_select_or_zero(sbl_circuit *circuit, sbl_value condition,
                                const sbl_integer *if_true);
 
-/* As sable_lookup_integers, for a table that sbl_lookup_table_read has checked. */
+/* As sable_integers_lookup, for a table that sbl_lookup_table_read has checked. */
 sbl_integer sbl_integer_lookup(sbl_circuit *circuit, const sable_lookup_table *table,
                                bool is_signed, const sbl_integer *integer);
 

@@ -7,7 +7,8 @@
 #include "sable/integer.h"
 #include "tfhe/blocks.h"
 
-_Static_assert((int)SABLE_INTEGER_MAX_BITS == (int)SBL_MAX_BITS,
+_Static_assert((int)SABLE_INTEGER_MAX_BITS == (int)SBL_MAX_BITS &&
+                   (int)SABLE_LOOKUP_MAX_OUTPUT_BITS == (int)SBL_MAX_BITS,
                "the public limit is the true one");
 
 struct sable_integers {

@@ -265,7 +265,7 @@ static sbl_integer build_lookup(sbl_circuit *circuit, const sbl_integer *in,
   return sbl_integer_lookup(circuit, &call->table, call->type.is_signed, &in[0]);
 }
 
-sable_status sable_lookup_integers(sable_stream *stream, sable_integers **out,
+sable_status sable_integers_lookup(sable_stream *stream, sable_integers **out,
                                    const sable_server_key *key, const sable_integers *in,
                                    const sable_lookup_table *table, sable_signedness signedness) {
   operation call = {.build = build_lookup, .operands = {in}, .operand_count = 1};

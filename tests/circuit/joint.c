@@ -129,7 +129,7 @@ static void any_ranges_widths_and_budgets(void **state) {
     const uint32_t operand_bits = 1 + round % 4;
     const uint32_t operand_count = 1 + (uint32_t)(test_random() % (12 / operand_bits));
     tracked operands[MAX_PORTS];
-    tracked results[MAX_RESULTS];
+    tracked results[MAX_RESULTS] = {0};
     sbl_circuit_expect_copies(bench.circuit, round % 3 == 0 ? 5 : SBL_WEIGHT_BUDGET);
     for (size_t i = 0; i < operand_count; i++) {
       const uint32_t a = (uint32_t)(test_random() % (1U << operand_bits));
@@ -151,7 +151,7 @@ static void sixteen_bits_take_three_batches(void **state) {
   (void)state;
   const tracked operands[] = {input(0, 15), input(0, 15), input(0, 15), input(0, 15)};
   const sbl_wide_table table = random_rows(16, 4, 16);
-  tracked results[4];
+  tracked results[4] = {0};
   look_up(results, operands, 4, &table);
   for (size_t i = 0; i < 4; i++)
     output(&results[i]);
@@ -165,7 +165,7 @@ static void constant_operands_narrow_the_lookup(void **state) {
   (void)state;
   const tracked operands[] = {input(9, 9), input(4, 7), input(0, 0), input(14, 15)};
   const sbl_wide_table table = random_rows(16, 1, 16);
-  tracked result;
+  tracked result = {0};
   look_up(&result, operands, 4, &table);
   output(&result);
   const sbl_cost cost = check(false);
@@ -185,7 +185,7 @@ static void equal_things_are_shared_and_unused_ones_dropped(void **state) {
     sbl_wide_row(&table, 3)[i] = 11;
   }
   for (int again = 0; again < 2; again++) {
-    tracked results[4];
+    tracked results[4] = {0};
     look_up(results, operands, 1, &table);
     assert_int_equal(sbl_range_of(bench.circuit, results[2].value).min, 7);
     assert_int_equal(sbl_range_of(bench.circuit, results[2].value).max, 8);
@@ -201,8 +201,8 @@ static void equal_things_are_shared_and_unused_ones_dropped(void **state) {
 static void nodes_side_by_side_and_in_turn(void **state) {
   (void)state;
   tracked operands[5];
-  tracked middle[5];
-  tracked last[2];
+  tracked middle[5] = {0};
+  tracked last[2] = {0};
   for (size_t i = 0; i < 5; i++)
     operands[i] = input(0, 3);
   sbl_wide_table table = random_rows(10, 1, 4);

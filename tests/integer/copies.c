@@ -109,6 +109,7 @@ static void the_budget_for_copies_is_the_most_that_keeps_the_bound(void **state)
     sbl_tfhe_set set;
     assert_ok(sbl_tfhe_set_create(&set, &params));
     params.max_norm = (uint32_t)sbl_circuit_copy_budget(&set);
+    assert_true(i > 0 || params.max_norm == 8); /* as the docs say */
     assert_true(params_info(&params).log2_failure <= -128);
     params.max_norm++;
     assert_true(params.max_norm > SBL_WEIGHT_BUDGET || params_info(&params).log2_failure > -128);

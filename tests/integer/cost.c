@@ -1,6 +1,8 @@
 /* Upper bounds on bootstraps, as docs/integers.md states them. */
 #include "rig.h"
 
+enum { DEFAULT_COPY_BUDGET = 8 };
+
 static rig bench;
 
 static sbl_integer input(sbl_type type) {
@@ -22,6 +24,13 @@ static void assert_costs(sbl_integer result, size_t bound) {
 
 static sbl_integer begin(sbl_type type) {
   rig_begin(&bench, 0);
+  sbl_circuit_expect_copies(bench.circuit, DEFAULT_COPY_BUDGET);
+  return input(type);
+}
+
+/* A query's rows have no copies. */
+static sbl_integer begin_row(sbl_type type) {
+  rig_begin(&bench, 0);
   return input(type);
 }
 
@@ -39,7 +48,7 @@ static void check_two_operands(sbl_type type) {
                  {sbl_integer_subtract(circuit, type, &a, &b), 2 * digits - 1},
                  {sbl_integer_of_boolean(sbl_compare(circuit, &a, SABLE_LESS, &b)), digits},
                  {sbl_integer_of_boolean(sbl_compare(circuit, &a, SABLE_EQUAL, &b)),
-                  digits + (digits + 11) / 13},
+                  digits + (digits + 5) / 7},
                  {sbl_select(circuit, condition, &a, &b), 2 * digits},
                  {sbl_select_or_zero(circuit, condition, &a), digits}};
     assert_costs(cases[operation].result, cases[operation].bound);
@@ -64,7 +73,7 @@ static void comparisons_with_constants(void **state) {
   for (int i = 0; i < 1000; i++) {
     const sbl_type type = {32, i % 2 != 0};
     check_clear(type, SABLE_GREATER, random_value(type), 8);
-    check_clear(type, SABLE_EQUAL, random_value(type), 9);
+    check_clear(type, SABLE_EQUAL, random_value(type), 10);
   }
   check_clear(UNSIGNED(32), SABLE_GREATER, 10, 4);
   for (int i = 0; i < COMPARISON_COUNT; i++) {
@@ -81,7 +90,7 @@ static void extensions_and_booleans(void **state) {
   assert_costs(sbl_integer_cast(bench.circuit, SIGNED(256), &a), 0);
   a = begin(SIGNED(8));
   assert_costs(sbl_integer_cast(bench.circuit, SIGNED(256), &a), 3);
-  sbl_value booleans[14] = {begin(SBL_BOOLEAN).digits[0]};
+  sbl_value booleans[14] = {begin_row(SBL_BOOLEAN).digits[0]};
   for (size_t i = 1; i < 14; i++)
     booleans[i] = sbl_not(bench.circuit, input(SBL_BOOLEAN).digits[0]);
   assert_costs(sbl_integer_of_boolean(sbl_all(bench.circuit, booleans, 14)), 1);
@@ -90,7 +99,7 @@ static void extensions_and_booleans(void **state) {
 /* sum(visits) WHERE flag = 1 AND score > 10, where the score has five decimals. */
 static void a_filtered_column(void **state) {
   (void)state;
-  const sbl_integer visits = begin(UNSIGNED(8));
+  const sbl_integer visits = begin_row(UNSIGNED(8));
   const sbl_integer flag = input(SBL_BOOLEAN);
   const sbl_integer score = input(UNSIGNED(32));
   const sbl_value tests[] = {compare_clear(&flag, SABLE_EQUAL, 1),

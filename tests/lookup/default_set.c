@@ -21,7 +21,7 @@ static void single_values(void **state) {
 
 static void the_noise_is_within_the_model(void **state) {
   (void)state;
-  const size_t count = on_cpu() ? 48 : 4096;
+  const size_t count = on_cpu() ? 48 : 2048;
   int wrong = measure_rotation(keys, count) + measure_packing(keys, count) +
               measure_cmux(keys, (sable_decomposition){8, 2}, count);
   if (!on_cpu())

@@ -35,6 +35,7 @@ static subject subject_of(key_pair pair) {
 typedef struct slack {
   double least; /* the model takes worst cases, so the truth may be this share of it */
   double kurtosis;
+  double key_spread; /* the relative deviation of the variance from key to key */
 } slack;
 
 /* Errors are words. Five standard errors are allowed, and what the key's own weight explains. */
@@ -43,7 +44,7 @@ static int compare(const subject *of, const char *term, const uint64_t *errors, 
   double variance = 0;
   for (size_t i = 0; i < count; i++)
     variance += pow(ldexp((double)(int64_t)errors[i * stride], -64), 2) / (double)count;
-  const double room = (1 + 5 * sqrt((open.kurtosis - 1) / (double)count)) *
+  const double room = exp(5 * sqrt((open.kurtosis - 1) / (double)count + pow(open.key_spread, 2))) *
                       pow(fmax(of->weight, 1 / of->weight), 2) * 1.03;
   const bool fits = variance <= model * room && variance >= model * open.least / room;
   print_message("%s: measured 2^%.2f, model 2^%.2f%s\n", term, log2(variance), log2(model),
@@ -114,10 +115,11 @@ int measure_rotation(key_pair pair, size_t count) {
     rests[i] = (landings[i] + position / 2) % position - position / 2;
     landings[i] -= half / 2;
   }
-  const int wrong = compare(&of, "switches", landings, 1, count, sbl_selector_switch_variance(base),
-                            (slack){0.75, 3}) +
-                    compare(&of, "rotation", rests, 1, count,
-                            sbl_wide_selector_noise(&of.wide).rotation, (slack){0.4, 3});
+  const int wrong =
+      compare(&of, "switches", landings, 1, count, sbl_selector_switch_variance(base),
+              (slack){1, 3, 0.25 / sqrt(sbl_bootstrap_step_count(&base->bootstrap))}) +
+      compare(&of, "rotation", rests, 1, count, sbl_wide_selector_noise(&of.wide).rotation,
+              (slack){0.4, 3, 0});
   sable_buffer_free(test_stream, &out);
   sable_buffer_free(test_stream, &switched);
   sable_buffer_free(test_stream, &table);
@@ -143,10 +145,11 @@ int measure_packing(key_pair pair, size_t count) {
   for (size_t i = 0; i < count; i++)
     constants[i * rows + rows - 1] -= before[i];
   const sbl_selector_noise model = sbl_wide_selector_noise(&of.wide);
-  const int wrong = compare(&of, "packing key", others + rows - 1, rows, count, model.packing_key,
-                            (slack){0.9, 3.5}) +
-                    compare(&of, "packing key and rounding", constants + rows - 1, rows, count,
-                            model.packing_key + model.packing_rounding, (slack){0.9, 3.5});
+  const slack open = {1, 3, 1 / sqrt(shape.input.dimension)};
+  const int wrong =
+      compare(&of, "packing key", others + rows - 1, rows, count, model.packing_key, open) +
+      compare(&of, "packing key and rounding", constants + rows - 1, rows, count,
+              model.packing_key + model.packing_rounding, open);
   sable_buffer_free(test_stream, &out);
   sable_buffer_free(test_stream, &in);
   test_free(others);
@@ -189,9 +192,9 @@ int measure_cmux(key_pair pair, sable_decomposition selector, size_t count) {
   print_message("selectors %ux%u: product 2^%.2f, key 2^%.2f, rounding 2^%.2f\n", selector.base_log,
                 selector.level_count, log2(model.product), log2(model.key), log2(model.rounding));
   const int wrong =
-      compare(&of, "CMUX by 0", errors, 2, count, model.product + model.key, (slack){0.4, 9}) +
+      compare(&of, "CMUX by 0", errors, 2, count, model.product + model.key, (slack){0.4, 9, 0}) +
       compare(&of, "CMUX by 1", errors + 1, 2, count, model.product + model.key + model.rounding,
-              (slack){0.4, 9});
+              (slack){0.4, 9, 0});
   sable_buffer_free(test_stream, &out);
   sable_buffer_free(test_stream, &choices);
   sable_buffer_free(test_stream, &selectors);
@@ -219,7 +222,7 @@ int measure_lookup(key_pair pair, uint32_t index_bits, size_t count) {
   const sbl_cmux_noise cmux = sbl_wide_cmux_noise(&of.wide, shape.decomposition);
   const int wrong =
       compare(&of, "whole lookup", errors, 1, count,
-              index_bits * (cmux.product + cmux.key + cmux.rounding), (slack){0.4, 4});
+              index_bits * (cmux.product + cmux.key + cmux.rounding), (slack){0.4, 4, 0});
   sable_bits_free(out);
   sable_pages_free(pages);
   sable_selectors_free(selectors);

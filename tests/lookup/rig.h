@@ -2,7 +2,7 @@
 #ifndef TESTS_LOOKUP_RIG_H
 #define TESTS_LOOKUP_RIG_H
 
-#include "sable/lookup.h"
+#include "sable/integer.h"
 #include "tfhe/fixture.h"
 
 /* For a cmocka group: the fixture's `keys` get the parts, and its `other_keys` do not. */

@@ -102,7 +102,7 @@ static void check_integers(key_pair pair, sable_signedness input_sign, uint32_t 
   sable_integers_info info = {.struct_size = sizeof info};
   assert_ok(sable_integers_encrypt(test_stream, &in, pair.secret, input_sign, input_bits, values,
                                    sizeof *values, COUNT));
-  assert_ok(sable_lookup_integers(test_stream, &out, pair.server, in, &table, output_sign));
+  assert_ok(sable_integers_lookup(test_stream, &out, pair.server, in, &table, output_sign));
   assert_ok(sable_integers_describe(&info, out));
   assert_true(info.bits == output_bits && info.signedness == output_sign);
   assert_ok(sable_integers_decrypt(test_stream, values, sizeof *values, COUNT, pair.secret, out));
@@ -157,18 +157,18 @@ static void bad_tables_are_refused(void **state) {
   sable_lookup_table table = {sizeof table, 5, 4, entries, 1};
   assert_ok(sable_integers_encrypt(test_stream, &integers, other_keys.secret, SABLE_UNSIGNED, 5,
                                    values, sizeof *values, 3));
-  assert_refused(sable_lookup_integers(test_stream, &result, other_keys.server, integers, &table,
+  assert_refused(sable_integers_lookup(test_stream, &result, other_keys.server, integers, &table,
                                        SABLE_SIGNED),
                  SABLE_ERROR_DATA, "entry 3 ");
   table.output_bits = 5;
-  assert_refused(sable_lookup_integers(test_stream, &result, other_keys.server, integers, &table,
+  assert_refused(sable_integers_lookup(test_stream, &result, other_keys.server, integers, &table,
                                        SABLE_SIGNED),
                  SABLE_ERROR_UNSUPPORTED, "SABLE_TFHE_KEY_WIDE_LOOKUPS");
   assert_refused(
-      sable_lookup_integers(test_stream, &result, keys.server, integers, &table, SABLE_SIGNED),
+      sable_integers_lookup(test_stream, &result, keys.server, integers, &table, SABLE_SIGNED),
       SABLE_ERROR_KEY, "");
   table.input_bits = 4;
-  assert_refused(sable_lookup_integers(test_stream, &result, other_keys.server, integers, &table,
+  assert_refused(sable_integers_lookup(test_stream, &result, other_keys.server, integers, &table,
                                        SABLE_SIGNED),
                  SABLE_ERROR_ARGUMENT, "the integers have 5");
   assert_null(result);
