@@ -186,6 +186,17 @@ void pinned_free(sable_device *device, void *address) {
   cudaFreeHost(address);
 }
 
+bool is_pinned(sable_device *device, const void *memory, size_t size) {
+  const CurrentGpu current(gpu_of(device));
+  const auto pinned_at = [memory](size_t offset) {
+    cudaPointerAttributes attributes = {};
+    const char *address = static_cast<const char *>(memory) + offset;
+    return check(cudaPointerGetAttributes(&attributes, address)) == SABLE_OK &&
+           attributes.type == cudaMemoryTypeHost;
+  };
+  return pinned_at(0) && pinned_at(size - 1);
+}
+
 } // namespace
 
 const sbl_runtime runtime = {
@@ -206,6 +217,7 @@ const sbl_runtime runtime = {
     .zero = zero,
     .pinned_alloc = pinned_alloc,
     .pinned_free = pinned_free,
+    .is_pinned = is_pinned,
 };
 
 } // namespace sbl::cuda

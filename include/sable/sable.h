@@ -2,6 +2,7 @@
 #ifndef SABLE_SABLE_H
 #define SABLE_SABLE_H
 
+#include "sable/cipher.h"
 #include "sable/device.h"
 #include "sable/file.h"
 #include "sable/gates.h"

@@ -38,6 +38,8 @@ typedef struct sbl_runtime {
   sable_status (*zero)(sable_stream *stream, void *address, size_t size);
   sable_status (*pinned_alloc)(sable_device *device, void **memory, size_t size);
   void (*pinned_free)(sable_device *device, void *memory);
+  /* Whether the device copies this host memory at full speed. NULL if it cannot tell. */
+  bool (*is_pinned)(sable_device *device, const void *memory, size_t size);
 } sbl_runtime;
 
 struct sable_device {
@@ -57,6 +59,9 @@ struct sable_stream {
   int thread_count; /* for OpenMP's num_threads; at least 1 */
   int references;   /* atomic */
   void *queue;      /* the back end's own */
+  /* Buffers that the ciphers keep from call to call, until the user frees the stream. */
+  struct sbl_staging *staging;
+  void (*free_staging)(sable_stream *stream);
 };
 
 struct sable_event {

@@ -49,6 +49,8 @@ void sbl_stream_release(sable_stream *stream) {
 void sable_stream_free(sable_stream *stream) {
   if (stream)
     (void)sable_stream_wait(stream);
+  if (stream && stream->staging)
+    stream->free_staging(stream);
   sbl_stream_release(stream);
 }
 
