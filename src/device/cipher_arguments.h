@@ -55,4 +55,15 @@ typedef struct sbl_cipher_arguments {
   uint32_t round_keys[SBL_ROUND_KEY_WORDS];
 } sbl_cipher_arguments;
 
+enum { SBL_GHASH_LEVELS = 8, SBL_GHASH_THREADS = 1 << SBL_GHASH_LEVELS };
+
+/* Powers of the key H are blocks read as big-endian numbers, lowest word first. */
+typedef struct sbl_ghash_arguments {
+  uint64_t count;      /* of blocks */
+  uint32_t step_count; /* the most that any thread takes */
+  uint32_t aligned;
+  uint32_t step[4];                      /* H to the number of threads in all groups */
+  uint32_t squares[SBL_GHASH_LEVELS][4]; /* H, H^2, H^4, ... */
+} sbl_ghash_arguments;
+
 #endif

@@ -38,8 +38,18 @@ typedef struct sbl_cipher_job {
   sbl_cipher_arguments arguments;
 } sbl_cipher_job;
 
+/* For ghash.cl, in groups of exactly SBL_GHASH_THREADS. */
+typedef struct sbl_ghash_job {
+  void *sums; /* aligned to 16: a block for each group */
+  const void *in;
+  uint32_t group_count;
+  bool with_table;
+  sbl_ghash_arguments arguments;
+} sbl_ghash_job;
+
 typedef struct sbl_cipher_kernels {
   sable_status (*run)(sable_stream *stream, const sbl_cipher_job *job);
+  sable_status (*ghash)(sable_stream *stream, const sbl_ghash_job *job);
 } sbl_cipher_kernels;
 
 #ifdef __cplusplus

@@ -12,6 +12,6 @@ sable_status run(sable_stream *stream, const sbl_cipher_job *job) {
 
 } // namespace
 
-const sbl_cipher_kernels kernels = {.run = run};
+const sbl_cipher_kernels kernels = {.run = run, .ghash = run_ghash};
 
 } // namespace sbl::cuda::cipher
