@@ -27,11 +27,14 @@ start() {
   jobs+=($!)
 }
 
-start memcheck torus_operations
+for tests in levelled expand fft multiply keyswitch packing steps selector '*default_shape_works*' \
+  '*classic_shape*' 'other_shapes*' 'every_dimension*' 'every_polynomial*' '*briefly'; do
+  start memcheck torus_operations "$tests"
+done
 start memcheck table_encrypted
 start memcheck lookup_tables
 for tool in racecheck synccheck; do
-  for tests in '*briefly' 'odd_dimensions*' 'a_cmux*' 'masks*' 'products_fit*' 'the_modulus*'; do
+  for tests in '*briefly' 'odd_dimensions*' 'a_cmux*' 'masks*' 'products_fit*' 'a_sum_of_errors*'; do
     start $tool torus_operations "$tests"
   done
 done

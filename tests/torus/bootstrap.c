@@ -388,15 +388,28 @@ static void a_small_budget_changes_nothing(void **state) {
 /* The least that reaches each of a GPU's rotation kernels, so that a race checker can finish. */
 static void each_rotation_kernel_works_briefly(void **state) {
   (void)state;
-  static const size_t counts[] = {2, 25};
-  const sable_bootstrap_shape shapes[] = {
-      shape_of(12, 64, 1, 2048, 4, default_digits),
-      shape_of(3, 64, 1, 2048, 1, (sable_decomposition){23, 1}),
-      shape_of(2, 32, 3, 512, 1, (sable_decomposition){10, 2}),
-      shape_of(8, 64, 1, 2048, 4, (sable_decomposition){15, 2}),
+  const struct {
+    sable_bootstrap_shape shape;
+    sable_bootstrap_method method;
+    size_t count;
+  } cases[] = {
+      {shape_of(8, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_THROUGHPUT, 2},
+      {shape_of(12, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_LOW_LATENCY, 2},
+      {shape_of(8, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_LOW_LATENCY, 25},
+      {shape_of(3, 64, 1, 2048, 1, (sable_decomposition){23, 1}), SABLE_BOOTSTRAP_THROUGHPUT, 2},
+      {shape_of(2, 32, 3, 512, 1, (sable_decomposition){10, 2}), SABLE_BOOTSTRAP_THROUGHPUT, 2},
+      {shape_of(4, 64, 1, 2048, 4, (sable_decomposition){15, 2}), SABLE_BOOTSTRAP_LOW_LATENCY, 1},
   };
-  for (size_t i = 0; i < SBL_COUNT_OF(shapes); i++)
-    check_batches(shapes[i], counts, i == 0 ? 2 : 1);
+  for (size_t i = 0; i < SBL_COUNT_OF(cases); i++) {
+    fixture with = fixture_create(cases[i].shape, false, 0);
+    run_trial(&with, (trial){.count = cases[i].count,
+                             .table_count = 1,
+                             .input_bits = 32,
+                             .sample_count = 1,
+                             .method = cases[i].method,
+                             .centred = cases[i].shape.group_size == 1});
+    fixture_free(&with);
+  }
   assert_no_faults();
 }
 
