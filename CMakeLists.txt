@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(Sable VERSION 0.0.1 DESCRIPTION "Cryptography on the GPU" LANGUAGES C)
 
 set(SABLE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if nvcc is found)")
+set(SABLE_OPENCL AUTO CACHE STRING
+  "Build the OpenCL back end: ON, OFF, or AUTO (if its headers are found)")
 option(SABLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SABLE_WERROR "Treat compiler warnings as errors" OFF)
 option(SABLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -41,6 +43,7 @@ endforeach()
 
 add_subdirectory(backends/cpu)
 add_subdirectory(backends/cuda)
+add_subdirectory(backends/opencl)
 
 sable_add_library(sable SHARED)
 target_link_options(sable PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)

@@ -39,6 +39,7 @@ private:
                     properties.sharedMemPerBlockOptin, nullptr};
     sable_device &device = devices[count];
     device.kind = SABLE_DEVICE_CUDA;
+    device.is_gpu = true;
     std::snprintf(device.name, sizeof device.name, "cuda:%d", ordinal);
     std::snprintf(device.model, sizeof device.model, "%.127s", properties.name);
     device.default_budget = sbl_size_min(properties.totalGlobalMem / 4, largest_default_budget);

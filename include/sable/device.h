@@ -19,16 +19,20 @@ extern "C" {
 
 typedef struct sable_device sable_device;
 
-typedef enum sable_device_kind { SABLE_DEVICE_CPU = 1, SABLE_DEVICE_CUDA = 2 } sable_device_kind;
+typedef enum sable_device_kind {
+  SABLE_DEVICE_CPU = 1,
+  SABLE_DEVICE_CUDA = 2,
+  SABLE_DEVICE_OPENCL = 3 /* runs block ciphers only */
+} sable_device_kind;
 
-/* The number of usable devices: the CPU, at index 0, and then every GPU. */
+/* The number of usable devices: the CPU, at index 0, then CUDA's, then OpenCL's, GPUs first. */
 size_t sable_device_count(void);
 sable_status sable_device_at(sable_device **device, size_t index);
 
-/* Finds "auto" (the first GPU, or the CPU where there is none), "cpu", "cuda" or "cuda:N".
+/* Finds "auto" (the first CUDA GPU, or else the CPU), "cpu", "cuda[:N]" or "opencl[:N]".
  * "cpu:baseline", "cpu:avx2" and "cpu:avx512" hold the CPU to one instruction set.
  * Only "auto" falls back: a missing device is SABLE_ERROR_NO_DEVICE, with the reason.
- * Asking for the CPU does not start a GPU driver. */
+ * Asking for the CPU starts no GPU driver, and neither "cuda" nor "auto" loads OpenCL. */
 sable_status sable_device_find(sable_device **device, const char *name);
 
 /* The name that finds this device, such as "cuda:0"; and its model, for people. */
@@ -37,6 +41,9 @@ const char *sable_device_model(const sable_device *device);
 
 /* 0 for NULL. */
 sable_device_kind sable_device_kind_of(const sable_device *device);
+
+/* False for the CPU, also when OpenCL drives it, and for NULL. */
+bool sable_device_is_gpu(const sable_device *device);
 
 /* The device's memory in bytes, and how much of it could be allocated now. */
 sable_status sable_device_memory(sable_device *device, size_t *total, size_t *available);
@@ -91,7 +98,8 @@ sable_status sable_event_elapsed(double *seconds, const sable_event *start,
 /* ---- Memory ---- */
 
 /* A range of a device's memory, passed by value. Fill one in to use memory of your own, such as a
- * CUDA allocation, or any host array on the CPU. All zeros is the empty buffer. */
+ * CUDA allocation, or any host array on the CPU; OpenCL takes only sable_buffer_alloc's. All zeros
+ * is the empty buffer. */
 typedef struct sable_buffer {
   sable_device *device;
   void *address;

@@ -44,6 +44,7 @@ typedef struct sbl_runtime {
 
 struct sable_device {
   sable_device_kind kind;
+  bool is_gpu;
   char name[32];
   char model[128];
   size_t default_budget;
@@ -75,6 +76,9 @@ sable_status sbl_cpu_device(sable_device **device, const char *instruction_set);
 
 /* The usable CUDA devices. Fails, with the reason, if there is none. */
 sable_status sbl_cuda_devices(sable_device **devices, size_t *count);
+
+/* The same for OpenCL, GPUs first. */
+sable_status sbl_opencl_devices(sable_device **devices, size_t *count);
 
 #ifdef __cplusplus
 }

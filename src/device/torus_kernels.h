@@ -270,6 +270,9 @@ typedef struct sbl_torus_kernels {
   sable_status (*cmux)(sable_stream *stream, const sbl_cmux_job *job);
 } sbl_torus_kernels;
 
+/* The table of a back end without TFHE: every kernel fails with SABLE_ERROR_UNSUPPORTED. */
+extern const sbl_torus_kernels sbl_no_torus_kernels;
+
 #ifdef __cplusplus
 }
 #endif

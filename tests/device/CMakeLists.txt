@@ -1,1 +1,1 @@
-sable_add_test(runtime DEVICES cpu cuda)
+sable_add_test(runtime DEVICES cpu opencl cuda)

@@ -9,18 +9,24 @@ static void devices_are_found_by_their_names(void **state) {
   (void)state;
   sable_device *listed = NULL;
   sable_device *found = NULL;
+  sable_device_kind kind = SABLE_DEVICE_CPU;
+  bool has_cuda = false;
   const size_t count = sable_device_count();
   for (size_t i = 0; i < count; i++) {
     assert_ok(sable_device_at(&listed, i));
     assert_ok(sable_device_find(&found, sable_device_name(listed)));
     assert_ptr_equal(found, listed);
-    assert_int_equal(sable_device_kind_of(listed), i == 0 ? SABLE_DEVICE_CPU : SABLE_DEVICE_CUDA);
+    assert_int_equal(sable_device_kind_of(listed) == SABLE_DEVICE_CPU, i == 0);
+    assert_true(sable_device_kind_of(listed) >= kind);
+    kind = sable_device_kind_of(listed);
+    has_cuda |= kind == SABLE_DEVICE_CUDA;
     assert_true(strlen(sable_device_model(listed)) > 0);
   }
   assert_ok(sable_device_find(&found, "auto"));
-  assert_string_equal(sable_device_name(found), count > 1 ? "cuda:0" : "cpu");
+  assert_string_equal(sable_device_name(found), has_cuda ? "cuda:0" : "cpu");
   assert_refused(sable_device_at(&listed, count), SABLE_ERROR_NO_DEVICE, "");
   assert_refused(sable_device_find(&found, "cuda:99"), SABLE_ERROR_NO_DEVICE, "");
+  assert_refused(sable_device_find(&found, "opencl:99"), SABLE_ERROR_NO_DEVICE, "");
   assert_null(found);
   assert_refused(sable_device_find(&found, "cuda:x"), SABLE_ERROR_ARGUMENT, "cuda:N");
   assert_refused(sable_device_find(&found, "gpu"), SABLE_ERROR_ARGUMENT, "cuda:N");
