@@ -1,8 +1,8 @@
 /* Random circuits, encrypted and simulated, against values worked out as they are built. */
 #include "base/size.h"
 #include "circuit/engine.h"
+#include "support/tfhe_fixture.h"
 #include "tfhe/blocks.h"
-#include "tfhe/fixture.h"
 
 enum { LANES = 33, INPUTS = 4, OUTPUTS = 6, VALUES = 24 };
 

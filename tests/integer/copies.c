@@ -5,7 +5,7 @@
 #include "device/torus_kernels.h"
 #include "integer/handle.h"
 #include "rig.h"
-#include "tfhe/fixture.h"
+#include "support/tfhe_fixture.h"
 
 enum { COUNT = 40 };
 

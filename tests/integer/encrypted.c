@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "rig.h"
-#include "tfhe/fixture.h"
+#include "support/tfhe_fixture.h"
 
 enum { MAX_COUNT = 101 };
 

@@ -3,7 +3,7 @@
 
 #include "base/container.h"
 #include "integer/handle.h"
-#include "tfhe/fixture.h"
+#include "support/tfhe_fixture.h"
 #include "tfhe/packed.h"
 
 static sable_integers *out;

@@ -1,9 +1,8 @@
-set(helpers rig.c ../tfhe/fixture.c)
-sable_add_test(model SOURCES ${helpers})
-sable_add_test(noise DEVICES cpu cuda SOURCES measure.c ${helpers})
-sable_add_test(steps DEVICES cpu cuda SOURCES ${helpers})
-sable_add_test(tables DEVICES cpu cuda SOURCES ${helpers})
-sable_add_test(default_set SLOW DEVICES cpu cuda SOURCES measure.c ${helpers})
+sable_add_test(model SOURCES rig.c)
+sable_add_test(noise DEVICES cpu cuda SOURCES measure.c rig.c)
+sable_add_test(steps DEVICES cpu cuda SOURCES rig.c)
+sable_add_test(tables DEVICES cpu cuda SOURCES rig.c)
+sable_add_test(default_set SLOW DEVICES cpu cuda SOURCES measure.c rig.c)
 
 # The example sees what a user sees: the public headers and the shared library.
 add_executable(example_lookup ${PROJECT_SOURCE_DIR}/examples/lookup.c)

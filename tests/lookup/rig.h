@@ -3,7 +3,7 @@
 #define TESTS_LOOKUP_RIG_H
 
 #include "sable/integer.h"
-#include "tfhe/fixture.h"
+#include "support/tfhe_fixture.h"
 
 /* For a cmocka group: the fixture's `keys` get the parts, and its `other_keys` do not. */
 int wide_keys_set_up(void **state);

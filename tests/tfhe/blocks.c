@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 
 enum { COUNT = 67 };
 

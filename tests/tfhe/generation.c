@@ -5,7 +5,7 @@
 
 #include <openssl/evp.h>
 
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 #include "tfhe/server_key.h"
 
 typedef struct opened_key {

@@ -1,7 +1,7 @@
 /* A server key's optional parts: keys that lack them, and files that describe them otherwise. */
 #include <string.h>
 
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 #include "tfhe/compression.h"
 
 static sbl_tfhe_key_plan plan_of(const sable_server_key *key) {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/key.h"
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 
 static const int32_t doubled[16] = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
 

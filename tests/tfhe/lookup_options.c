@@ -1,5 +1,5 @@
 /* Forced methods, and several tables from one rotation. */
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 
 enum { COUNT = 37, TABLE_COUNT = 5, MOST_OUTPUTS = 8, MOST_ENTRIES = 16 };
 

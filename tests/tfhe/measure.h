@@ -2,7 +2,7 @@
 #ifndef TESTS_TFHE_MEASURE_H
 #define TESTS_TFHE_MEASURE_H
 
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 
 bool on_a_cpu(void);
 

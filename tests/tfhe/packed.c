@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 
 enum { COUNT = 777, FORM_AT = 4, COUNT_AT = 8, NOISE_AT = 16, HEADER_SIZE = 120 };
 

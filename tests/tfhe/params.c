@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 
 /* The default set with one change is refused. */
 #define expect_refusal(change, status, words)                                                      \

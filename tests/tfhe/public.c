@@ -1,8 +1,8 @@
 /* Public keys, the arrival of what they encrypt, and compression, through the public calls. */
 #include <string.h>
 
-#include "fixture.h"
 #include "sable/integer.h"
+#include "support/tfhe_fixture.h"
 
 enum { RING = 256, FORM_AT = 4, NOISE_AT = 16, LAYOUT_AT = 120 };
 

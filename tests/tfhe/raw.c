@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "fixture.h"
 #include "sable/tfhe_raw.h"
+#include "support/tfhe_fixture.h"
 
 /* One byte past an aligned address. */
 typedef struct array {

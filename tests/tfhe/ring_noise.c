@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 #include "tfhe/arrival.h"
 #include "tfhe/compression.h"
 #include "tfhe/glwe_secret.h"

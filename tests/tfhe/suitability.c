@@ -1,6 +1,6 @@
 /* Keys that suit the layers above or the machine, and keys that do not. */
-#include "fixture.h"
 #include "sable/integer.h"
+#include "support/tfhe_fixture.h"
 
 static const uint8_t numbers[] = {100, 27};
 

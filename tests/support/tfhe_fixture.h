@@ -1,6 +1,6 @@
-/* Keys, values and exact phases for the tests of the TFHE layer. */
-#ifndef TESTS_TFHE_FIXTURE_H
-#define TESTS_TFHE_FIXTURE_H
+/* Keys, values and exact phases for all tests that use TFHE. */
+#ifndef TESTS_SUPPORT_TFHE_FIXTURE_H
+#define TESTS_SUPPORT_TFHE_FIXTURE_H
 
 #include "sable/tfhe.h"
 #include "support/check.h"

@@ -1,4 +1,4 @@
-#include "fixture.h"
+#include "support/tfhe_fixture.h"
 
 #include <stdio.h>
 
