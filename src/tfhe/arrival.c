@@ -20,7 +20,7 @@ static bool is_reliable(const sbl_part_design *design, const sbl_tfhe_set *set) 
 /* The published 4x4 where it is good enough, and otherwise the set's own digits or finer ones. */
 bool sbl_tfhe_arrival_design(sbl_part_design *design, const sbl_tfhe_set *set) {
   const sable_decomposition choices[] = {{4, 4}, set->params.keyswitch, {2, 10}};
-  const bool toy = set->info.insecure && set->keyswitch.input.dimension < PUBLIC_SIZE;
+  const bool toy = sbl_tfhe_set_is_toy(set) && set->keyswitch.input.dimension < PUBLIC_SIZE;
   *design = (sbl_part_design){.sort = SBL_PART_KEYSWITCH,
                               .keyswitch = {.input = {64, toy ? TOY_PUBLIC_SIZE : PUBLIC_SIZE},
                                             .output = set->keyswitch.output},

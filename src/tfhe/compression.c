@@ -7,6 +7,7 @@
 #include "device/device.h"
 #include "tfhe/blocks.h"
 #include "tfhe/packed.h"
+#include "tfhe/params.h"
 #include "tfhe/ring_noise.h"
 #include "torus/torus.h"
 
@@ -35,7 +36,8 @@ static bool design_part(sbl_part_design *designs, const sbl_tfhe_set *set) {
   sbl_part_design design = {
       .sort = SBL_PART_PACKING,
       .packing = {.input = set->keyswitch.output,
-                  .output = {WORD_BITS, set->info.insecure ? 1 : GLWE_DIMENSION, POLYNOMIAL_SIZE}},
+                  .output = {WORD_BITS, sbl_tfhe_set_is_toy(set) ? 1 : GLWE_DIMENSION,
+                             POLYNOMIAL_SIZE}},
       .noise = {.bound_log = NOISE_LOG}};
   uint32_t best_group_size = 0;
   for (size_t i = 0; i < SBL_COUNT_OF(choices); i++) {

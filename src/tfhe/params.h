@@ -27,6 +27,11 @@ double sbl_tfhe_noise_variance(sable_tfhe_noise noise, uint32_t word_bits);
 /* Whether a binary key gives 128-bit security with this noise, in terms of its own words. */
 bool sbl_tfhe_key_is_secure(sable_lwe_shape key, sable_tfhe_noise noise);
 
+/* Whether the small key is so short that it hides nothing. Only then may the rings of the public
+ * key and of compression be tiny: a set that is merely called insecure may well keep its secrets.
+ */
+bool sbl_tfhe_set_is_toy(const sbl_tfhe_set *set);
+
 /* Why a set is weak, if it is. Sets no message, so that any set can be described. */
 typedef struct sbl_tfhe_weakness {
   char reason[256]; /* empty for a sound set */

@@ -98,7 +98,7 @@ static sable_status read_sections(sbl_tfhe_public_key *key, const void *source) 
                     "%s has a shape that Sable %s does not know; it is damaged, or needs a newer "
                     "version",
                     reader->path, sable_version());
-  if (!key->set.info.insecure &&
+  if (!sbl_tfhe_set_is_toy(&key->set) &&
       !sbl_tfhe_key_is_secure((sable_lwe_shape){64, shape.polynomial_size}, public_noise))
     return SBL_FAIL(SABLE_ERROR_INSECURE,
                     "%s has dimension %u, too small for 128-bit security; make the key again",

@@ -9,6 +9,9 @@
 /* Failures that can be observed tell of the key, whatever bound the parameters state. */
 enum { WORST_LOG2_FAILURE = -64 };
 
+/* A binary key this short falls to meeting in the middle, whatever its noise. */
+enum { LARGEST_TOY_DIMENSION = 64 };
+
 /* No published pair has less noise than this, in units of a word's last bit. */
 static const double least_deviation_in_units = 4;
 
@@ -38,6 +41,10 @@ static double least_secure_variance(sable_lwe_shape key) {
 
 bool sbl_tfhe_key_is_secure(sable_lwe_shape key, sable_tfhe_noise noise) {
   return sbl_tfhe_noise_variance(noise, key.word_bits) >= least_secure_variance(key);
+}
+
+bool sbl_tfhe_set_is_toy(const sbl_tfhe_set *set) {
+  return set->params.lwe_dimension <= LARGEST_TOY_DIMENSION;
 }
 
 static bool key_is_weak(sbl_tfhe_weakness *weakness, const char *dimension_name,

@@ -2,7 +2,10 @@
 #include <string.h>
 
 #include "support/tfhe_fixture.h"
+#include "tfhe/arrival.h"
 #include "tfhe/compression.h"
+#include "tfhe/params.h"
+#include "tfhe/ring_noise.h"
 
 static sbl_tfhe_key_plan plan_of(const sable_server_key *key) {
   sbl_tfhe_key_plan plan;
@@ -167,6 +170,29 @@ static void a_secure_set_takes_no_weak_part(void **state) {
   assert_refused(sbl_tfhe_plan_check(&plan, &set), SABLE_ERROR_INSECURE, "compression part");
 }
 
+static void expect_secure_rings(const sable_tfhe_params *params) {
+  sbl_tfhe_set set;
+  sbl_part_design designs[SBL_TFHE_PART_COUNT];
+  assert_ok(sbl_tfhe_set_create(&set, params));
+  assert_true(set.info.insecure);
+  assert_true(sbl_tfhe_compression_feature.design(designs, &set));
+  assert_true(sbl_part_design_is_secure(&designs[SBL_TFHE_COMPRESSION_PART]));
+  assert_true(sbl_tfhe_arrival_feature.design(designs, &set));
+  assert_true(sbl_tfhe_key_is_secure(designs[SBL_TFHE_ARRIVAL_PART].keyswitch.input,
+                                     (sable_tfhe_noise){.bound_log = SBL_PUBLIC_NOISE_LOG}));
+}
+
+/* Both sets need the opt-in, and yet keep secrets, which a tiny ring would give away. */
+static void the_opt_in_does_not_weaken_the_rings(void **state) {
+  (void)state;
+  sable_tfhe_params params = named_params("boolean");
+  params.max_norm = 16;
+  expect_secure_rings(&params);
+  params = named_params("boolean");
+  params.lwe_dimension--;
+  expect_secure_rings(&params);
+}
+
 int main(int argc, char **argv) {
   test_open_stream(argc, argv);
   const struct CMUnitTest tests[] = {
@@ -176,6 +202,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_missing_part_is_named),
       cmocka_unit_test(designs_are_not_trusted),
       cmocka_unit_test(a_secure_set_takes_no_weak_part),
+      cmocka_unit_test(the_opt_in_does_not_weaken_the_rings),
   };
   return cmocka_run_group_tests(tests, keys_set_up, keys_tear_down);
 }
