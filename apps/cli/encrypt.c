@@ -130,10 +130,22 @@ static void note_other_key(const char *like, const char *output) {
     cli_note("%s belongs to another key, so it cannot be queried together with %s", like, output);
 }
 
+/* A source did not make the key, so nothing else tells it that the key is weak. */
+static void note_weak_key(const encryption *job, const cli_arguments *arguments) {
+  sable_key_info key = {.struct_size = sizeof key};
+  const sable_status status = job->secret ? sable_secret_key_describe(&key, job->secret)
+                                          : sable_public_key_describe(&key, job->public_key);
+  if (status == SABLE_OK && key.insecure)
+    cli_note("%s has the INSECURE parameters \"%s\", so do not rely on %s to hide its values",
+             cli_value(arguments, "key"), key.params_name, cli_value(arguments, "output"));
+}
+
 static int run(const cli_arguments *arguments) {
   encryption job = {.options = {.struct_size = sizeof job.options, .progress = cli_progress}};
   job.options.columns = job.columns;
   const int status = encrypt_file(&job, arguments);
+  if (status == CLI_DONE)
+    note_weak_key(&job, arguments);
   if (status == CLI_DONE && job.like)
     note_other_key(cli_value(arguments, "like"), cli_value(arguments, "output"));
   sable_secret_key_free(job.secret);

@@ -13,7 +13,7 @@ succeeds INSECURE keygen --scheme tfhe -o k
 succeeds '' keygen -o other
 [ "$(stat -c %a k/secret.key)" = 600 ] || fail "others can read the secret key"
 [ "$(ls -A k)" = "$(printf 'public.key\nsecret.key\nserver.key')" ] || fail "keygen left $(ls -A k)"
-succeeds '' encrypt --columns 'AGE, cost' --type age=u7 t.csv -o t.sable
+succeeds INSECURE encrypt --columns 'AGE, cost' --type age=u7 t.csv -o t.sable
 answers 2,99.75 t.sable "$sql"
 succeeds 'count(*),sum(cost)' decrypt r.sable
 answers 0, t.sable 'SELECT count(*), sum(cost) FROM t WHERE age > 71.5;'
@@ -30,7 +30,10 @@ succeeds 'secret key' sable info k/secret.key
 echo "the public key"
 succeeds 'public key' sable info k/public.key
 [ "$(wc -c <other/public.key)" -lt 65536 ] || fail "the public key is too large"
-succeeds '' sable encrypt --key k/public.key --like t.sable t.csv -o public.sable
+sable keygen --params 4bit-classic -o "$logs/secure" 2>/dev/null
+succeeds '' sable encrypt --key "$logs/secure/public.key" --like t.sable t.csv -o "$logs/t.sable"
+! grep -q INSECURE "$logs/err" || fail "a secure key was called insecure"
+succeeds INSECURE sable encrypt --key k/public.key --like t.sable t.csv -o public.sable
 succeeds 'with the public key' sable info public.sable
 answers 2,99.75 public.sable "$sql"
 answers 5,200.00 more.sable public.sable t.sable "$sql"

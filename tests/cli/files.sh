@@ -96,4 +96,4 @@ refuses 1 'cannot write' keygen -o t.csv/a
 echo "a model of another key"
 succeeds 'another key' sable encrypt --key other/secret.key --like t.sable t.csv -o foreign.sable
 succeeds '' encrypt --like t.sable t.csv -o own.sable
-[ ! -s "$logs/err" ] || fail "a table of the same key got a note"
+! grep -q "another key" "$logs/err" || fail "a table of the same key got a note"
