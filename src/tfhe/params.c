@@ -46,10 +46,25 @@ static sable_status check_noise(const char *field, sable_tfhe_noise noise, uint3
   return SABLE_OK;
 }
 
+/* The raw shapes would refuse these too, but by names that the parameters do not have. */
+static sable_status check_small_key(const sable_tfhe_params *params) {
+  SBL_TRY(sbl_word_bits_check(params->keyswitch_bits, "keyswitch_bits"));
+  if (params->keyswitch_bits > params->word_bits)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "keyswitch_bits is %u; it must be at most word_bits, %u",
+                    params->keyswitch_bits, params->word_bits);
+  SBL_TRY(check_range("lwe_dimension", params->lwe_dimension, 1, SBL_MAX_DIMENSION));
+  SBL_TRY(check_range("group_size", params->group_size, 1, SBL_MAX_GROUP_SIZE));
+  if (params->lwe_dimension % params->group_size != 0)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                    "lwe_dimension is %u; it must be a multiple of group_size, %u",
+                    params->lwe_dimension, params->group_size);
+  return SABLE_OK;
+}
+
 static sable_status check_shapes(sbl_tfhe_set *set) {
   const sable_tfhe_params *params = &set->params;
   SBL_TRY(sbl_word_bits_check(params->word_bits, "word_bits"));
-  SBL_TRY(sbl_word_bits_check(params->keyswitch_bits, "keyswitch_bits"));
+  SBL_TRY(check_small_key(params));
   set->bootstrap = (sable_bootstrap_shape){.struct_size = sizeof set->bootstrap,
                                            .input_dimension = params->lwe_dimension,
                                            .word_bits = params->word_bits,

@@ -4,11 +4,9 @@
 #include "torus/torus.h"
 
 enum {
-  MAX_DIMENSION = 1 << 20,
   MIN_POLYNOMIAL_SIZE = 256,
   MAX_POLYNOMIAL_SIZE = 65536,
   MAX_GLWE_DIMENSION = 4,
-  MAX_GROUP_SIZE = 4,
   MAX_FUNCTION_COUNT = 256,
   MAX_TREE_BITS = 16,
   MAX_TABLE_COUNT = 65536,
@@ -53,7 +51,7 @@ sable_status sbl_polynomial_size_check(uint32_t polynomial_size) {
 
 sable_status sbl_lwe_shape_check(sable_lwe_shape shape, const char *what) {
   SBL_TRY(sbl_word_bits_check(shape.word_bits, what));
-  return sbl_range_check(shape.dimension, MAX_DIMENSION, what, "dimension");
+  return sbl_range_check(shape.dimension, SBL_MAX_DIMENSION, what, "dimension");
 }
 
 sable_status sbl_glwe_shape_check(sable_glwe_shape shape, const char *what) {
@@ -107,8 +105,8 @@ sable_status sbl_packing_shape_check(const sable_packing_shape *shape) {
 
 sable_status sbl_bootstrap_shape_check(const sable_bootstrap_shape *shape) {
   const char *what = "bootstrap";
-  SBL_TRY(sbl_range_check(shape->input_dimension, MAX_DIMENSION, what, "input_dimension"));
-  SBL_TRY(sbl_range_check(shape->group_size, MAX_GROUP_SIZE, what, "group_size"));
+  SBL_TRY(sbl_range_check(shape->input_dimension, SBL_MAX_DIMENSION, what, "input_dimension"));
+  SBL_TRY(sbl_range_check(shape->group_size, SBL_MAX_GROUP_SIZE, what, "group_size"));
   if (shape->input_dimension % shape->group_size != 0)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
                     "%s: input_dimension is %u; it must be a multiple of the group size, %u", what,

@@ -7,6 +7,8 @@
 
 /* ---- Shapes. The checks ignore `struct_size`; `what` begins the message. ---- */
 
+enum { SBL_MAX_DIMENSION = 1 << 20, SBL_MAX_GROUP_SIZE = 4 };
+
 sable_status sbl_word_bits_check(uint32_t word_bits, const char *what);
 sable_status sbl_polynomial_size_check(uint32_t polynomial_size);
 sable_status sbl_lwe_shape_check(sable_lwe_shape shape, const char *what);

@@ -55,7 +55,10 @@ static void invalid_values_are_named(void **state) {
   expect_refusal(params.max_norm = 0, invalid, "max_norm is 0");
   expect_refusal(params.word_bits = 48, invalid, "word_bits");
   expect_refusal(params.keyswitch_bits = 0, invalid, "keyswitch_bits");
-  expect_refusal(params.lwe_dimension = 921, invalid, "921");
+  expect_refusal((params.word_bits = 32, params.keyswitch_bits = 64), invalid,
+                 "keyswitch_bits is 64");
+  expect_refusal(params.lwe_dimension = 0, invalid, "lwe_dimension is 0");
+  expect_refusal(params.lwe_dimension = 921, invalid, "lwe_dimension is 921");
   expect_refusal(params.glwe_dimension = 5, invalid, "glwe_dimension is 5");
   expect_refusal(params.polynomial_size = 3000, invalid, "polynomial_size is 3000");
   expect_refusal((params.polynomial_size = 256, params.message_bits = 8), invalid, "needs 512");
