@@ -55,11 +55,8 @@ static sable_status build(request *call, sbl_circuit *circuit) {
 
 /* A circuit's inputs have a noise of at most 1. */
 static sable_status refresh(const sbl_engine *engine, sable_buffer blocks, size_t count) {
-  int32_t identity[SBL_MESSAGE_COUNT];
-  for (int i = 0; i < SBL_MESSAGE_COUNT; i++)
-    identity[i] = i;
   sable_buffer polynomial;
-  SBL_TRY(sbl_tfhe_tables_upload(engine->stream, &polynomial, engine->set, identity, 1));
+  SBL_TRY(sbl_tfhe_identity_upload(engine->stream, &polynomial, engine->set));
   const sable_status status = sbl_tfhe_lookup(engine->stream, blocks, blocks, engine->key,
                                               polynomial, 1, (sable_buffer){0}, count);
   sable_buffer_free(engine->stream, &polynomial);

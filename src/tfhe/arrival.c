@@ -11,7 +11,7 @@
 #include "torus/torus.h"
 
 /* The published dimension, and one that keeps a toy set quick. */
-enum { PUBLIC_SIZE = 2048, TOY_PUBLIC_SIZE = 256, MAX_TABLE_SIZE = 256 };
+enum { PUBLIC_SIZE = 2048, TOY_PUBLIC_SIZE = 256 };
 
 static bool is_reliable(const sbl_part_design *design, const sbl_tfhe_set *set) {
   return sbl_failure_is_allowed(set, sbl_arrival_log2_failure(set, design));
@@ -126,14 +126,6 @@ static sable_status refresh(sable_stream *stream, sable_buffer out, sable_buffer
              : sbl_tfhe_rotate_switched(stream, out, switched, rotation, count);
 }
 
-static sable_status upload_identity(sable_stream *stream, sable_buffer *polynomial,
-                                    const sbl_tfhe_set *set) {
-  int32_t table[MAX_TABLE_SIZE];
-  for (int32_t value = 0; value < MAX_TABLE_SIZE; value++)
-    table[value] = value;
-  return sbl_tfhe_tables_upload(stream, polynomial, set, table, 1);
-}
-
 sable_status sbl_tfhe_arrive(sable_stream *stream, sable_buffer out, const sable_server_key *key,
                              const sable_tfhe_packed *packed, size_t first, size_t count) {
   const sbl_tfhe_set *set = &packed->set;
@@ -142,7 +134,7 @@ sable_status sbl_tfhe_arrive(sable_stream *stream, sable_buffer out, const sable
   sbl_tfhe_rotation rotation;
   sable_buffer switched = {0};
   SBL_TRY(sbl_tfhe_rotation_init(stream, &rotation, key));
-  SBL_TRY(upload_identity(stream, &rotation.polynomials, set));
+  SBL_TRY(sbl_tfhe_identity_upload(stream, &rotation.polynomials, set));
   sable_status status = sable_buffer_alloc(stream, &switched, chunk * switched_size);
   for (size_t done = 0; done < count && status == SABLE_OK; done += chunk) {
     const size_t length = sbl_size_min(chunk, count - done);

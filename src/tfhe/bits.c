@@ -69,12 +69,7 @@ sable_status sbl_wide_blocks_check(const sable_stream *stream, const sable_tfhe_
   SBL_TRY(sbl_tfhe_blocks_check(stream, blocks));
   SBL_TRY(check_key(blocks, key, "the array of blocks"));
   SBL_TRY(sbl_wide_base_check(&blocks->set));
-  if (blocks->noise > blocks->set.params.max_norm)
-    return SBL_FAIL(SABLE_ERROR_NOISE,
-                    "the blocks have noise %.12g, and a lookup takes at most %u; refresh them "
-                    "sooner",
-                    blocks->noise, blocks->set.params.max_norm);
-  return SABLE_OK;
+  return sbl_tfhe_lookup_noise_check(blocks);
 }
 
 sable_status sable_bits_extract(sable_stream *stream, sable_bits **out, const sable_server_key *key,

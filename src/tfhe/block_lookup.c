@@ -102,11 +102,7 @@ static sable_status check_request(const request *call) {
   const sbl_tfhe_set *set = NULL;
   SBL_TRY(sbl_tfhe_server_key_set(&set, call->key));
   SBL_TRY(sbl_owner_check(&call->in->owner, &call->key->common.owner, "the array of blocks"));
-  if (call->in->noise > set->params.max_norm)
-    return SBL_FAIL(SABLE_ERROR_NOISE,
-                    "the blocks have noise %.12g, and a lookup takes at most %u; use smaller "
-                    "weights, or a lookup sooner",
-                    call->in->noise, set->params.max_norm);
+  SBL_TRY(sbl_tfhe_lookup_noise_check(call->in));
   if (!call->tables)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the tables are NULL");
   if (call->table_count == 0)

@@ -54,6 +54,15 @@ sable_status sbl_tfhe_blocks_check(const sable_stream *stream, const sable_tfhe_
   return SABLE_OK;
 }
 
+sable_status sbl_tfhe_lookup_noise_check(const sable_tfhe_blocks *blocks) {
+  if (blocks->noise > blocks->set.params.max_norm)
+    return SBL_FAIL(SABLE_ERROR_NOISE,
+                    "the blocks have noise %.12g, and a lookup takes at most %u; use smaller "
+                    "weights, or a lookup sooner",
+                    blocks->noise, blocks->set.params.max_norm);
+  return SABLE_OK;
+}
+
 void sable_tfhe_blocks_free(sable_tfhe_blocks *blocks) {
   if (!blocks)
     return;

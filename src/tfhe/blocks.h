@@ -27,4 +27,7 @@ sable_status sbl_tfhe_blocks_finish(sable_tfhe_blocks **blocks, sable_status sta
 /* Refuses NULL, and an array that is not on the stream's device. */
 sable_status sbl_tfhe_blocks_check(const sable_stream *stream, const sable_tfhe_blocks *blocks);
 
+/* Refuses more noise than a lookup takes. */
+sable_status sbl_tfhe_lookup_noise_check(const sable_tfhe_blocks *blocks);
+
 #endif

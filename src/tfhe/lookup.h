@@ -23,6 +23,10 @@ sable_status sbl_tfhe_indexed_tables_upload(sable_stream *stream, sable_buffer *
                                             size_t table_count, const uint32_t *indices,
                                             size_t index_count);
 
+/* The one table that leaves every value as it is. */
+sable_status sbl_tfhe_identity_upload(sable_stream *stream, sable_buffer *polynomial,
+                                      const sbl_tfhe_set *set);
+
 /* Keyswitches and bootstraps `count` blocks, in chunks under the stream's budget. Block i takes
  * table `table_indices`[i], a uint32_t; that buffer may be empty if there is one table.
  * `out` may be the same buffer as `in`. */

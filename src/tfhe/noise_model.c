@@ -21,7 +21,7 @@ double sbl_rounding_variance(uint32_t bits) {
   return ldexp(1.0 / 12, -2 * (int)bits);
 }
 
-static double decomposition_variance(sable_decomposition decomposition) {
+double sbl_decomposition_variance(sable_decomposition decomposition) {
   return sbl_rounding_variance(decomposition.base_log * decomposition.level_count);
 }
 
@@ -51,7 +51,7 @@ double sbl_keyswitch_variance(const sable_keyswitch_shape *shape, sable_tfhe_noi
   const uint32_t word_bits = shape->output.word_bits;
   const double per_word =
       sbl_digit_energy(shape->decomposition) * sbl_tfhe_noise_variance(noise, word_bits) +
-      decomposition_variance(shape->decomposition) / 2;
+      sbl_decomposition_variance(shape->decomposition) / 2;
   const bool narrows = word_bits < shape->input.word_bits;
   return shape->input.dimension * per_word + (narrows ? sbl_rounding_variance(word_bits) : 0);
 }
@@ -100,8 +100,8 @@ static void model_blind_rotation(sable_tfhe_params_info *info, const sable_tfhe_
   info->bootstrap_key_variance =
       steps * gain * sbl_tfhe_noise_variance(params->glwe_noise, params->word_bits);
   /* A classic step passes on what it rounds away only if its key bit is 1. */
-  info->bootstrap_rounding_variance =
-      steps * (is_classic(params) ? 0.5 : 1) * spread * decomposition_variance(params->bootstrap);
+  info->bootstrap_rounding_variance = steps * (is_classic(params) ? 0.5 : 1) * spread *
+                                      sbl_decomposition_variance(params->bootstrap);
   /* The key's words are uniform, of variance 1/12, and products are rounded to words. */
   info->bootstrap_fft_variance =
       steps * spread *

@@ -8,6 +8,9 @@
 /* Of the error in rounding a uniform number to `bits` bits. */
 double sbl_rounding_variance(uint32_t bits);
 
+/* Of what a decomposition rounds away. */
+double sbl_decomposition_variance(sable_decomposition decomposition);
+
 /* The expected sum of the squares of one word's digits. */
 double sbl_digit_energy(sable_decomposition decomposition);
 

@@ -10,7 +10,6 @@
 #include "torus/torus.h"
 
 enum {
-  MAX_MESSAGE_BITS = 8,
   MAX_NORM = 65535,
   /* Samples are made in doubles. Wider ones would have zeros for low bits, and leak the key. */
   MAX_DEVIATION_LOG = 49,
@@ -85,7 +84,7 @@ static sable_status check_shapes(sbl_tfhe_set *set) {
 }
 
 static sable_status check_values(const sable_tfhe_params *params) {
-  SBL_TRY(check_range("message_bits", params->message_bits, 1, MAX_MESSAGE_BITS));
+  SBL_TRY(check_range("message_bits", params->message_bits, 1, SBL_TFHE_MAX_MESSAGE_BITS));
   SBL_TRY(check_range("max_norm", params->max_norm, 1, MAX_NORM));
   if (params->polynomial_size < 2U << params->message_bits)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,

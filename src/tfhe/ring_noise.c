@@ -36,7 +36,7 @@ double sbl_compression_variance(const sbl_part_design *design, sbl_ring_layout l
   const sable_decomposition digits = shape->decomposition;
   const double key_noise = sbl_tfhe_noise_variance(design->noise, shape->output.word_bits);
   const double per_word = layout.group_size * sbl_digit_energy(digits) * key_noise +
-                          sbl_rounding_variance(digits.base_log * digits.level_count) / 2;
+                          sbl_decomposition_variance(digits) / 2;
   const double rounded_words = 1 + layout.glwe_dimension * layout.polynomial_size / 2.0;
   return shape->input.dimension * per_word + sbl_rounding_variance(shape->output.word_bits) +
          rounded_words * sbl_rounding_variance(layout.kept_bits);

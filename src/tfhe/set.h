@@ -5,6 +5,8 @@
 #include "base/container.h"
 #include "sable/tfhe.h"
 
+enum { SBL_TFHE_MAX_MESSAGE_BITS = 8 };
+
 /* Plain data, which may be copied. */
 typedef struct sbl_tfhe_set {
   sable_tfhe_params params;

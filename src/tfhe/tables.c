@@ -74,6 +74,14 @@ sable_status sbl_tfhe_tables_upload(sable_stream *stream, sable_buffer *polynomi
   return sbl_tfhe_indexed_tables_upload(stream, polynomials, set, tables, table_count, NULL, 0);
 }
 
+sable_status sbl_tfhe_identity_upload(sable_stream *stream, sable_buffer *polynomial,
+                                      const sbl_tfhe_set *set) {
+  int32_t table[1 << SBL_TFHE_MAX_MESSAGE_BITS];
+  for (size_t value = 0; value < SBL_COUNT_OF(table); value++)
+    table[value] = (int32_t)value;
+  return sbl_tfhe_tables_upload(stream, polynomial, set, table, 1);
+}
+
 sable_status sable_tfhe_tables_encode(void *polynomials, size_t size,
                                       const sable_tfhe_params *params, const int32_t *tables,
                                       size_t table_count) {

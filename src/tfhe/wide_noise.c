@@ -16,10 +16,6 @@ static sable_tfhe_params_info model_of(const sbl_tfhe_set *base, const sable_tfh
   return set.info;
 }
 
-static double decomposition_variance(sable_decomposition decomposition) {
-  return sbl_rounding_variance(decomposition.base_log * decomposition.level_count);
-}
-
 /* The number of ones among the key's bits, and the body. */
 static double key_weight(const sbl_tfhe_set *base) {
   return base->block.dimension / 2.0 + 1;
@@ -31,7 +27,7 @@ sbl_selector_noise sbl_wide_selector_noise(const sbl_wide_set *wide) {
   rotation.bootstrap = wide->rotation;
   return (sbl_selector_noise){
       .rotation = model_of(base, &rotation).bootstrap_variance,
-      .packing_rounding = key_weight(base) * decomposition_variance(wide->packing),
+      .packing_rounding = key_weight(base) * sbl_decomposition_variance(wide->packing),
       .packing_key = (base->block.dimension + 1) * sbl_digit_energy(wide->packing) *
                      base->info.fresh_variance};
 }
@@ -50,7 +46,7 @@ sbl_cmux_noise sbl_wide_cmux_noise(const sbl_wide_set *wide, sable_decomposition
                               (row.rotation + row.packing_rounding) * key_weight(base) * energy,
                           .key = row.packing_key * word_count * energy +
                                  classic.bootstrap_fft_variance + classic.bootstrap_table_variance,
-                          .rounding = key_weight(base) * decomposition_variance(selector)};
+                          .rounding = key_weight(base) * sbl_decomposition_variance(selector)};
 }
 
 /* For any t, a tail beyond (ln E exp(t X) + exponent) / t has at most the wanted probability. This
