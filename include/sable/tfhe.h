@@ -50,7 +50,8 @@ typedef struct sable_tfhe_params {
    * keep the width of the words. Otherwise they rest under the large key, and it comes first. */
   bool under_small_key;
   bool allow_insecure; /* accepts any valid set, however weak or unreliable */
-  /* A lookup may fail with probability 2 to this power. 0 stands for the usual bound. */
+  /* A lookup or a gate may fail with probability 2 to this power. 0 stands for the usual bound.
+   * Files do not hold it, and no other step aims below the usual one. */
   int32_t log2_failure_bound;
 } sable_tfhe_params;
 
@@ -212,7 +213,8 @@ sable_status sable_tfhe_pack(sable_stream *stream, sable_tfhe_packed **packed,
                              const sable_tfhe_blocks *in);
 
 /* Packs an array into a few bytes a block, which can be decrypted but never unpacked. It takes any
- * noise that a lookup takes, and fails no more often than one. Waits for the stream. */
+ * noise that a lookup takes. A block fails with a probability of at most 2^-128, or that of the
+ * set's lookups if theirs is higher. Waits for the stream. */
 sable_status sable_tfhe_compress(sable_stream *stream, sable_tfhe_packed **packed,
                                  const sable_server_key *key, const sable_tfhe_blocks *in);
 
