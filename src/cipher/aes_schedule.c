@@ -83,10 +83,8 @@ static void compute_round_tables(void) {
 }
 
 /* Decryption is the standard's "equivalent inverse cipher", which has the form of encryption. */
-sable_status sbl_expand_aes_tables(sbl_schedule *schedule, const uint8_t *key, size_t key_size,
-                                   bool decrypt) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  (void)pthread_once(&once, compute_round_tables);
+static void fill_round_keys(sbl_schedule *schedule, const uint8_t *key, size_t key_size,
+                            bool decrypt) {
   uint32_t words[60];
   const uint32_t round_count = sbl_aes_expand_key(words, key, key_size);
   for (uint32_t round = 0; round <= round_count; round++)
@@ -96,11 +94,60 @@ sable_status sbl_expand_aes_tables(sbl_schedule *schedule, const uint8_t *key, s
       schedule->round_keys[4 * round + column] = decrypt && inner ? unmix(word) : word;
     }
   sbl_wipe(words, sizeof words);
-  schedule->program = SBL_PROGRAM_aes_tables;
   schedule->decrypt = decrypt;
   schedule->block_size = 16;
   schedule->round_count = round_count;
-  schedule->table_words = SBL_TABLE_WORDS;
-  memcpy(schedule->tables, round_tables[decrypt], sizeof schedule->tables);
+}
+
+static void fill_tables(sbl_schedule *schedule, uint32_t table_count) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  (void)pthread_once(&once, compute_round_tables);
+  schedule->table_words = table_count * 256;
+  memcpy(schedule->tables, round_tables[schedule->decrypt], table_count * sizeof **round_tables);
+}
+
+sable_status sbl_expand_aes_tables(sbl_schedule *schedule, const uint8_t *key, size_t key_size,
+                                   bool decrypt) {
+  schedule->program = SBL_PROGRAM_aes_tables;
+  fill_round_keys(schedule, key, key_size, decrypt);
+  fill_tables(schedule, 4);
+  return SABLE_OK;
+}
+
+sable_status sbl_expand_aes_four_threads(sbl_schedule *schedule, const uint8_t *key,
+                                         size_t key_size, bool decrypt) {
+  schedule->program = SBL_PROGRAM_aes_four_threads;
+  fill_round_keys(schedule, key, key_size, decrypt);
+  fill_tables(schedule, 1);
+  return SABLE_OK;
+}
+
+/* The bitsliced circuit lacks the S-box's constant, which passes through MixColumns unchanged into
+ * the next key. And it adds an inner key k halfway through MixColumns, whence row r gains
+ * 2 k[r] + k[r + 2]. Doing that twice multiplies by 5. */
+static uint32_t adapt_to_circuit(const sbl_schedule *schedule, uint32_t round, uint32_t column) {
+  const uint32_t one_fifth = 0x52;
+  const uint32_t last = schedule->round_count;
+  uint32_t word = schedule->round_keys[4 * round + column];
+  if (round != (schedule->decrypt ? last : 0))
+    word ^= 0x63U * EACH_BYTE;
+  if (round == 0 || round == last)
+    return word;
+  return multiply(times_x(word) ^ rotate_bytes(word, 2), one_fifth * EACH_BYTE);
+}
+
+/* The tables are the round keys, as [round][row][bit], with a byte of equal bits for each column.
+ */
+sable_status sbl_expand_aes_bitsliced(sbl_schedule *schedule, const uint8_t *key, size_t key_size,
+                                      bool decrypt) {
+  schedule->program = SBL_PROGRAM_aes_bitsliced;
+  fill_round_keys(schedule, key, key_size, decrypt);
+  schedule->table_words = 15 * 32;
+  for (uint32_t round = 0; round <= schedule->round_count; round++)
+    for (uint32_t column = 0; column < 4; column++) {
+      const uint32_t word = adapt_to_circuit(schedule, round, column);
+      for (uint32_t bit = 0; bit < 32; bit++)
+        schedule->tables[32 * round + bit] |= (word >> bit & 1) * 0xff << 8 * column;
+    }
   return SABLE_OK;
 }

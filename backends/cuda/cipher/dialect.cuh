@@ -38,6 +38,26 @@ FUNCTION uint32_t rotate_left(uint32_t word, uint32_t count) {
   return __funnelshift_l(word, word, count);
 }
 
+// One instruction each. The compiler would regroup the plain expressions into more.
+FUNCTION uint32_t add_three(uint32_t a, uint32_t b, uint32_t c) {
+  __asm__("lop3.b32 %0, %0, %1, %2, 0x96;" : "+r"(a) : "r"(b), "r"(c));
+  return a;
+}
+FUNCTION uint32_t add_and(uint32_t sum, uint32_t a, uint32_t b) {
+  __asm__("lop3.b32 %0, %0, %1, %2, 0x78;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+FUNCTION uint32_t choose_bits(uint32_t mask, uint32_t ones, uint32_t zeros) {
+  __asm__("lop3.b32 %0, %0, %1, %2, 0xca;" : "+r"(mask) : "r"(ones), "r"(zeros));
+  return mask;
+}
+
+enum { EXCHANGE_WORDS = 0 };
+FUNCTION void offer_word(uint32_t *, uint32_t) {}
+FUNCTION uint32_t take_word(const uint32_t *, uint32_t own, uint32_t thread) {
+  return __shfl_sync(~0U, own, static_cast<int>(thread), 4);
+}
+
 FUNCTION void load_words(uint32_t *words, const uint8_t *from, uint32_t count) {
   if (count == 4) {
     const uint4 four = *reinterpret_cast<const uint4 *>(from);

@@ -64,6 +64,41 @@ FUNCTION uint32_t rotate_left(uint32_t word, uint32_t count) {
 #endif
 }
 
+#ifdef HAS_PTX
+FUNCTION uint32_t add_three(uint32_t a, uint32_t b, uint32_t c) {
+  __asm__("lop3.b32 %0, %0, %1, %2, 0x96;" : "+r"(a) : "r"(b), "r"(c));
+  return a;
+}
+FUNCTION uint32_t add_and(uint32_t sum, uint32_t a, uint32_t b) {
+  __asm__("lop3.b32 %0, %0, %1, %2, 0x78;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+FUNCTION uint32_t choose_bits(uint32_t mask, uint32_t ones, uint32_t zeros) {
+  __asm__("lop3.b32 %0, %0, %1, %2, 0xca;" : "+r"(mask) : "r"(ones), "r"(zeros));
+  return mask;
+}
+#else
+FUNCTION uint32_t add_three(uint32_t a, uint32_t b, uint32_t c) {
+  return a ^ b ^ c;
+}
+FUNCTION uint32_t add_and(uint32_t sum, uint32_t a, uint32_t b) {
+  return sum ^ (a & b);
+}
+FUNCTION uint32_t choose_bits(uint32_t mask, uint32_t ones, uint32_t zeros) {
+  return (mask & ones) | (~mask & zeros);
+}
+#endif
+
+enum { EXCHANGE_WORDS = GROUP_SIZE };
+FUNCTION void offer_word(LOCAL uint32_t *exchange, uint32_t own) {
+  synchronize_group();
+  exchange[local_index()] = own;
+  synchronize_group();
+}
+FUNCTION uint32_t take_word(LOCAL const uint32_t *exchange, uint32_t own, uint32_t thread) {
+  return exchange[local_index() / 4 * 4 + thread];
+}
+
 FUNCTION void load_words(uint32_t *words, GLOBAL const uint8_t *from, uint32_t count) {
   if (count == 4) {
     const uint4 four = *(GLOBAL const uint4 *)from;

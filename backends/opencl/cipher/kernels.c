@@ -3,6 +3,7 @@
 #include "opencl/cipher/kernels.h"
 
 #include "base/size.h"
+#include "base/status.h"
 #include "opencl/program.h"
 
 /* OpenCL does not say how many groups a GPU's unit holds. This is a multiple of 1, 2, 3, 4, 6
@@ -14,7 +15,8 @@ _Static_assert(sizeof(sbl_cipher_arguments) <= SBL_OPENCL_MOST_ARGUMENT_BYTES, "
 #define PROGRAM(name, options)                                                                     \
   {                                                                                                \
     "run_cipher", options, {                                                                       \
-      "dialect.cl", "cipher_arguments.h", "common.cl", #name ".cl", "modes.cl", "entry.cl"         \
+      "dialect.cl", "cipher_arguments.h", "common.cl", "aes_columns.cl", #name ".cl", "modes.cl",  \
+          "entry.cl"                                                                               \
     }                                                                                              \
   }
 #define ROUND_FUNCTION(name, thread_items, item_threads)                                           \
@@ -47,4 +49,29 @@ static sable_status run(sable_stream *stream, const sbl_cipher_job *job) {
   return sbl_opencl_run(stream, &launch);
 }
 
-const sbl_cipher_kernels sbl_opencl_cipher_kernels = {.run = run};
+#define GHASH_PROGRAM(options)                                                                     \
+  {                                                                                                \
+    "run_ghash", options, {                                                                        \
+      "dialect.cl", "cipher_arguments.h", "common.cl", "ghash.cl", "ghash_entry.cl"                \
+    }                                                                                              \
+  }
+
+static sable_status ghash(sable_stream *stream, const sbl_ghash_job *job) {
+  static const sbl_opencl_program programs[] = {GHASH_PROGRAM("-DWITH_TABLE=0"),
+                                                GHASH_PROGRAM("-DWITH_TABLE=1")};
+  const sbl_opencl_device *device = stream->device->state;
+  if (device->group_size != SBL_GHASH_THREADS)
+    return SBL_FAIL(SABLE_ERROR_UNSUPPORTED,
+                    "GCM needs groups of %d threads, which %s lacks; use another device",
+                    SBL_GHASH_THREADS, stream->device->name);
+  const void *const addresses[] = {job->sums, job->in};
+  const sbl_opencl_launch launch = {.program = &programs[job->with_table],
+                                    .group_count = job->group_count,
+                                    .addresses = addresses,
+                                    .address_count = SBL_COUNT_OF(addresses),
+                                    .arguments = &job->arguments,
+                                    .arguments_size = sizeof job->arguments};
+  return sbl_opencl_run(stream, &launch);
+}
+
+const sbl_cipher_kernels sbl_opencl_cipher_kernels = {.run = run, .ghash = ghash};

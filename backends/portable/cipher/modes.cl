@@ -336,4 +336,7 @@ FUNCTION void run_task(Task task, LOCAL uint32_t *memory, GLOBAL const uint32_t 
           after_cipher(task, first + i * row, step, block_of(blocks[i]));
     }
   }
+  synchronize_group();
+  for (uint32_t i = local_index(); i < LOCAL_WORDS; i += local_size())
+    memory[i] = 0; // it may hold keys, and the next kernel could read it
 }

@@ -1,0 +1,1 @@
+sable_add_test(ghash DEVICES opencl cuda)
