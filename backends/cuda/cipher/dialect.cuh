@@ -38,19 +38,20 @@ FUNCTION uint32_t rotate_left(uint32_t word, uint32_t count) {
   return __funnelshift_l(word, word, count);
 }
 
-// One instruction each. The compiler would regroup the plain expressions into more.
-FUNCTION uint32_t add_three(uint32_t a, uint32_t b, uint32_t c) {
-  __asm__("lop3.b32 %0, %0, %1, %2, 0x96;" : "+r"(a) : "r"(b), "r"(c));
-  return a;
+// The plain expression would add a high word of zeros.
+FUNCTION uint64_t wide_product(uint32_t left, uint32_t right) {
+  uint64_t product = 0;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(left), "r"(right));
+  return product;
 }
-FUNCTION uint32_t add_and(uint32_t sum, uint32_t a, uint32_t b) {
-  __asm__("lop3.b32 %0, %0, %1, %2, 0x78;" : "+r"(sum) : "r"(a), "r"(b));
-  return sum;
-}
-FUNCTION uint32_t choose_bits(uint32_t mask, uint32_t ones, uint32_t zeros) {
-  __asm__("lop3.b32 %0, %0, %1, %2, 0xca;" : "+r"(mask) : "r"(ones), "r"(zeros));
-  return mask;
-}
+
+// On these three bytes, the expression gives its own truth table.
+#define GATE(name, expression)                                                                     \
+  FUNCTION uint32_t name(uint32_t x, uint32_t y, uint32_t z) {                                     \
+    enum { a = 0xf0, b = 0xcc, c = 0xaa };                                                         \
+    asm("lop3.b32 %0, %0, %1, %2, %3;" : "+r"(x) : "r"(y), "r"(z), "n"((expression)&0xff));        \
+    return x;                                                                                      \
+  }
 
 enum { EXCHANGE_WORDS = 0 };
 FUNCTION void offer_word(uint32_t *, uint32_t) {}

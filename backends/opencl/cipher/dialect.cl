@@ -64,29 +64,22 @@ FUNCTION uint32_t rotate_left(uint32_t word, uint32_t count) {
 #endif
 }
 
+FUNCTION uint64_t wide_product(uint32_t left, uint32_t right) {
+  return (uint64_t)left * right;
+}
+
 #ifdef HAS_PTX
-FUNCTION uint32_t add_three(uint32_t a, uint32_t b, uint32_t c) {
-  __asm__("lop3.b32 %0, %0, %1, %2, 0x96;" : "+r"(a) : "r"(b), "r"(c));
-  return a;
-}
-FUNCTION uint32_t add_and(uint32_t sum, uint32_t a, uint32_t b) {
-  __asm__("lop3.b32 %0, %0, %1, %2, 0x78;" : "+r"(sum) : "r"(a), "r"(b));
-  return sum;
-}
-FUNCTION uint32_t choose_bits(uint32_t mask, uint32_t ones, uint32_t zeros) {
-  __asm__("lop3.b32 %0, %0, %1, %2, 0xca;" : "+r"(mask) : "r"(ones), "r"(zeros));
-  return mask;
-}
+#define GATE(name, expression)                                                                     \
+  FUNCTION uint32_t name(uint32_t x, uint32_t y, uint32_t z) {                                     \
+    enum { a = 0xf0, b = 0xcc, c = 0xaa, table = (expression)&0xff };                              \
+    __asm__("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(x) : "r"(x), "r"(y), "r"(z), "i"(table));        \
+    return x;                                                                                      \
+  }
 #else
-FUNCTION uint32_t add_three(uint32_t a, uint32_t b, uint32_t c) {
-  return a ^ b ^ c;
-}
-FUNCTION uint32_t add_and(uint32_t sum, uint32_t a, uint32_t b) {
-  return sum ^ (a & b);
-}
-FUNCTION uint32_t choose_bits(uint32_t mask, uint32_t ones, uint32_t zeros) {
-  return (mask & ones) | (~mask & zeros);
-}
+#define GATE(name, expression)                                                                     \
+  FUNCTION uint32_t name(uint32_t a, uint32_t b, uint32_t c) {                                     \
+    return expression;                                                                             \
+  }
 #endif
 
 enum { EXCHANGE_WORDS = GROUP_SIZE };

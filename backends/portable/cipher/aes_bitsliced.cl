@@ -15,6 +15,14 @@ enum {
   HAS_XTS = 1
 };
 
+GATE(add_three, a ^ b ^ c)
+GATE(add_and, a ^ (b & c))
+GATE(add_and_not, a ^ (b & ~c))
+GATE(add_or, a ^ (b | c))
+GATE(majority, (a & b) | (a & c) | (b & c))
+GATE(choose_bits, (a & b) | (~a & c))
+GATE(choose_negated, (a & ~b) | (~a & c))
+
 FUNCTION void prepare(LOCAL uint32_t *memory, GLOBAL const uint32_t *tables) {
   for (uint32_t i = local_index(); i < LOCAL_WORDS; i += local_size())
     memory[i] = tables[i];
@@ -48,8 +56,8 @@ FUNCTION Gf4 add_product(Gf4 sum, Gf4 a, Gf4 b) {
 
 // sum + a b + W^2 (a + b)^2
 FUNCTION Gf4 add_product_and_square(Gf4 sum, Gf4 a, Gf4 b) {
-  const Gf4 result = {sum.first ^ (a.first & ~b.second) ^ (a.second | both(b)),
-                      sum.second ^ (~a.first & both(b)) ^ (a.second | b.first)};
+  const Gf4 result = {add_or(add_and_not(sum.first, a.first, b.second), a.second, both(b)),
+                      add_or(add_and_not(sum.second, both(b), a.first), a.second, b.first)};
   return result;
 }
 
@@ -85,15 +93,11 @@ FUNCTION Gf16 norm_of(Gf16 a, Gf16 b) {
   return norm;
 }
 
-FUNCTION uint32_t majority(uint32_t a, uint32_t b, uint32_t c) {
-  return (a & b) | (c & (a | b));
-}
-
 // One half of an inverse in GF(16), from the half in its own place and the other.
 FUNCTION Gf4 half_of_inverse(Gf4 own, Gf4 other) {
   const Gf4 result = {
-      choose_bits(other.first, ~own.first ^ (own.second | other.second), other.second),
-      majority(own.second ^ (own.first | other.second), other.first, other.second)};
+      choose_negated(other.first, add_or(own.first, own.second, other.second), other.second),
+      majority(add_or(own.second, own.first, other.second), other.first, other.second)};
   return result;
 }
 

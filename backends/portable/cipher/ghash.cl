@@ -80,7 +80,7 @@ FUNCTION uint64_t carryless_product(uint32_t left, uint32_t right) {
     uint64_t sum = 0;
     UNROLL
     for (uint32_t i = 0; i < 4; i++)
-      sum ^= (uint64_t)(left & 0x11111111U << i) * (right & 0x11111111U << (place - i) % 4);
+      sum ^= wide_product(left & 0x11111111U << i, right & 0x11111111U << (place - i) % 4);
     product |= sum & 0x1111111111111111UL << place;
   }
   return product;
@@ -144,7 +144,9 @@ FUNCTION Element look_up_half(LOCAL const Element *table, const uint32_t *half_w
   for (uint32_t turn = 0; turn < PLACES; turn++) {
     const uint32_t order = (turn < 4 ? 0x3210 : 0x7654) ^ lane * 0x1111;
     const uint32_t bytes = permute_bytes(half_words[0], half_words[1], order);
-    sum = plus(sum, (table + (lane ^ turn))[permute_bytes(bytes, 0, 0x4440 | turn % 4) * PLACES]);
+    const uint32_t offset =
+        permute_bytes(bytes, 0, 0x4440 | turn % 4) * (PLACES * 16) + (lane ^ turn) * 16;
+    sum = plus(sum, *(LOCAL const Element *)((LOCAL const uint8_t *)table + offset));
   }
   return sum;
 }
