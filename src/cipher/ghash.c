@@ -65,10 +65,6 @@ void sbl_ghash_multiply(uint8_t product[16], const uint8_t left[16], const uint8
   store_element(product, multiply(load_element(left), load_element(right)));
 }
 
-void sbl_ghash_power(uint8_t power[16], const uint8_t key[16], uint64_t exponent) {
-  store_element(power, times_power((element)1 << 127, load_element(key), exponent));
-}
-
 void sbl_ghash_absorb(uint8_t sum[16], const uint8_t key[16], const void *data, size_t size) {
   for (size_t done = 0; done < size; done += SBL_GHASH_BYTES) {
     uint8_t block[SBL_GHASH_BYTES] = {0};

@@ -9,9 +9,8 @@
 
 enum { SBL_GHASH_BYTES = 16 };
 
-/* The output may be an input. The exponent is public. */
+/* The output may be an input. */
 void sbl_ghash_multiply(uint8_t product[16], const uint8_t left[16], const uint8_t right[16]);
-void sbl_ghash_power(uint8_t power[16], const uint8_t key[16], uint64_t exponent);
 
 /* Takes bytes of the host into a sum, which starts as zeros. A last, short block is padded with
  * zeros. Meant for a few blocks. */
