@@ -15,8 +15,8 @@ _Static_assert(sizeof(sbl_cipher_arguments) <= SBL_OPENCL_MOST_ARGUMENT_BYTES, "
 #define PROGRAM(name, options)                                                                     \
   {                                                                                                \
     "run_cipher", options, {                                                                       \
-      "dialect.cl", "cipher_arguments.h", "common.cl", "aes_columns.cl", #name ".cl", "modes.cl",  \
-          "entry.cl"                                                                               \
+      "dialect.cl", "cipher_arguments.h", "common.cl", "aes_columns.cl", (#name ".cl"),            \
+          "modes.cl", "entry.cl"                                                                   \
     }                                                                                              \
   }
 #define ROUND_FUNCTION(name, thread_items, item_threads)                                           \
