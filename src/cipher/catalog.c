@@ -81,8 +81,8 @@ sbl_key_expansion *sbl_algorithm_expansion(const sbl_algorithm *algorithm,
                                            sable_aes_variant variant) {
   static sbl_key_expansion *const aes[] = {
       [SABLE_AES_TABLES] = sbl_expand_aes_tables,
-      [SABLE_AES_FOUR_THREADS] = NULL,
-      [SABLE_AES_BITSLICED] = NULL,
+      [SABLE_AES_FOUR_THREADS] = sbl_expand_aes_four_threads,
+      [SABLE_AES_BITSLICED] = sbl_expand_aes_bitsliced,
   };
   return algorithm->expand ? algorithm->expand : aes[variant];
 }

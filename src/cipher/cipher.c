@@ -118,9 +118,7 @@ static sable_status expand_key(sable_cipher *cipher, sbl_key_use use) {
   const uint8_t *key = cipher->key + (use == SBL_USE_AUXILIARY ? size : 0);
   sbl_key_expansion *expand =
       sbl_algorithm_expansion(cipher->algorithm, cipher->options.aes_variant);
-  const sable_status status =
-      !expand ? SBL_FAIL(SABLE_ERROR_UNSUPPORTED, "this build lacks that variant of AES")
-              : expand(made, key, size, use == SBL_USE_DECRYPT);
+  const sable_status status = expand(made, key, size, use == SBL_USE_DECRYPT);
   if (status == SABLE_OK)
     cipher->cache.schedules[use] = made;
   else
