@@ -23,6 +23,9 @@ typedef enum sable_file_kind {
   SABLE_FILE_INTEGERS = 8
 } sable_file_kind;
 
+/* For sable_file_check_output: a file that is not in Sable's format. */
+#define SABLE_FILE_FOREIGN ((sable_file_kind)0)
+
 typedef enum sable_scheme { SABLE_SCHEME_TFHE = 1 } sable_scheme;
 
 /* Random bytes drawn with a secret key, and carried by everything that is made from it. */
@@ -52,6 +55,19 @@ sable_status sable_file_verify(const char *path);
  * `force`, a key replaces no file and no file replaces a key. The new file keeps the permissions of
  * the old, but only its owner can ever read a secret key. */
 sable_status sable_file_check_output(const char *path, sable_file_kind kind, bool force);
+
+/* A file of any bytes, which appears at its path whole or not at all, by the rules above. It never
+ * replaces a key. One thread at a time uses it. */
+typedef struct sable_output sable_output;
+
+sable_status sable_output_open(sable_output **output, const char *path);
+
+/* After a failed write, and after a commit, an output can only be freed. */
+sable_status sable_output_write(sable_output *output, const void *bytes, size_t size);
+sable_status sable_output_commit(sable_output *output);
+
+/* Removes what was written unless it was committed. NULL is allowed. */
+void sable_output_free(sable_output *output);
 
 /* Names for people, such as "server key" and "tfhe". */
 const char *sable_file_kind_name(sable_file_kind kind);
