@@ -33,6 +33,9 @@ typedef struct cli_option {
 } cli_option;
 
 #define CLI_DEVICE_OPTION                                                                          \
+  { "device", "NAME", "auto (the default), cpu, cuda[:N] or opencl[:N]", 0, false, false }
+
+#define CLI_TFHE_DEVICE_OPTION                                                                     \
   { "device", "NAME", "auto (the default), cpu, cuda or cuda:N", 0, false, false }
 
 /* For verbs that hold the secret key, and go with cli_check_device. */
@@ -75,6 +78,7 @@ extern const cli_verb cli_keygen;
 extern const cli_verb cli_encrypt;
 extern const cli_verb cli_query;
 extern const cli_verb cli_decrypt;
+extern const cli_verb cli_cipher;
 extern const cli_verb cli_info;
 extern const cli_verb cli_devices;
 extern const cli_verb cli_params;
@@ -120,6 +124,10 @@ double cli_now(void);
 /* Opens a stream on the device that --device names. */
 int cli_open_stream(sable_stream **stream, const cli_arguments *arguments);
 
+/* Whether a device runs TFHE; and the same as a refusal. */
+bool cli_has_tfhe(const sable_device *device);
+int cli_require_tfhe(const sable_device *device);
+
 /* For verbs that run on the CPU whatever --device says: refuses a device that is not there, and
  * says so if a GPU was named. */
 int cli_check_device(const cli_arguments *arguments);
@@ -136,6 +144,10 @@ void cli_report_device(const sable_stream *stream);
 /* Refuses, before any long work, an --output that cannot be written or is a key or an input.
  * Without --force it also refuses a file that is neither empty nor of this kind. */
 int cli_check_output(const cli_arguments *arguments, sable_file_kind kind, cli_list inputs);
+
+/* The part of that which compares an open or existing output with the inputs. */
+struct stat;
+int cli_check_is_no_input(const char *path, const struct stat *output, cli_list inputs);
 
 /* A path, and which of its beginnings are new folders. Starts as all zeros. */
 typedef struct cli_folders {

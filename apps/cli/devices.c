@@ -9,12 +9,24 @@ int cli_open_stream(sable_stream **stream, const cli_arguments *arguments) {
   return cli_check_usage(arguments->verb, sable_stream_open(stream, name ? name : "auto"));
 }
 
+bool cli_has_tfhe(const sable_device *device) {
+  return sable_device_kind_of(device) != SABLE_DEVICE_OPENCL;
+}
+
+int cli_require_tfhe(const sable_device *device) {
+  if (!cli_has_tfhe(device))
+    return CLI_FAIL("%s runs block ciphers only; use --device cuda or cpu for TFHE",
+                    sable_device_name(device));
+  return CLI_DONE;
+}
+
 int cli_check_device(const cli_arguments *arguments) {
   const char *name = cli_value(arguments, "device");
   if (!name || strcmp(name, "auto") == 0)
     return CLI_DONE;
   sable_device *device = NULL;
   CLI_TRY(cli_check_usage(arguments->verb, sable_device_find(&device, name)));
+  CLI_TRY(cli_require_tfhe(device));
   if (sable_device_kind_of(device) != SABLE_DEVICE_CPU)
     cli_note("using cpu, not %s: secrets stay on the CPU", sable_device_name(device));
   return CLI_DONE;
@@ -32,8 +44,9 @@ static int print_device(size_t index) {
   size_t available = 0;
   CLI_TRY(cli_check(sable_device_at(&device, index)));
   CLI_TRY(cli_check(sable_device_memory(device, &total, &available)));
-  printf("%-8s %s, %.1f of %.1f GiB free\n", sable_device_name(device), sable_device_model(device),
-         (double)available / gibibyte, (double)total / gibibyte);
+  printf("%-8s %s, %.1f of %.1f GiB free%s\n", sable_device_name(device),
+         sable_device_model(device), (double)available / gibibyte, (double)total / gibibyte,
+         cli_has_tfhe(device) ? "" : ", block ciphers only");
   return CLI_DONE;
 }
 
@@ -43,6 +56,8 @@ static int run(const cli_arguments *arguments) {
     CLI_TRY(print_device(i));
   sable_device *gpu = NULL;
   if (sable_device_find(&gpu, "cuda") != SABLE_OK)
+    cli_note("%s", sable_last_error());
+  if (sable_device_find(&gpu, "opencl") != SABLE_OK)
     cli_note("%s", sable_last_error());
   return CLI_DONE;
 }

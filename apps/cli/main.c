@@ -11,6 +11,7 @@ static const cli_verb *const verbs[] = {
     &cli_encrypt,
     &cli_query,
     &cli_decrypt,
+    &cli_cipher,
     &cli_info,
     &cli_devices,
     &cli_params,

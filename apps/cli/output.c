@@ -9,7 +9,7 @@
 
 #include "cli.h"
 
-static int check_is_no_input(const char *path, const struct stat *output, cli_list inputs) {
+int cli_check_is_no_input(const char *path, const struct stat *output, cli_list inputs) {
   for (size_t i = 0; i < inputs.count; i++) {
     struct stat input;
     if (stat(inputs.items[i], &input) == 0 && input.st_dev == output->st_dev &&
@@ -20,6 +20,8 @@ static int check_is_no_input(const char *path, const struct stat *output, cli_li
 }
 
 static int check_same_kind(const char *path, sable_file_kind kind) {
+  if (kind == SABLE_FILE_FOREIGN)
+    return CLI_FAIL("%s exists; give -o another name, or add --force to replace it", path);
   sable_file_info info = {.struct_size = sizeof info};
   if (sable_file_describe(&info, path) != SABLE_OK)
     return CLI_FAIL("%s exists and is not a %s; give -o another name, or add --force to replace it",
@@ -36,7 +38,7 @@ int cli_check_output(const cli_arguments *arguments, sable_file_kind kind, cli_l
   CLI_TRY(cli_check(sable_file_check_output(path, kind, false)));
   if (stat(path, &output) != 0)
     return CLI_DONE;
-  CLI_TRY(check_is_no_input(path, &output, inputs));
+  CLI_TRY(cli_check_is_no_input(path, &output, inputs));
   return output.st_size == 0 || cli_flag(arguments, "force") ? CLI_DONE
                                                              : check_same_kind(path, kind);
 }

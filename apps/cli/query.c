@@ -37,6 +37,7 @@ static int open_inputs(query_job *job, const cli_arguments *arguments) {
   CLI_TRY(cli_check(sable_table_open(&job->table, paths, path_count)));
   CLI_TRY(cli_check(sable_query_prepare(&job->query, job->table, sql)));
   CLI_TRY(cli_open_stream(&job->stream, arguments));
+  CLI_TRY(cli_require_tfhe(sable_stream_device(job->stream)));
   return cli_check(sable_server_key_load(&job->key, cli_value(arguments, "key")));
 }
 
@@ -73,7 +74,7 @@ const cli_verb cli_query = {
     .options = {{"key", "FILE", "the server key", .required = true},
                 {"output", "FILE", "the encrypted result to write", 'o', .required = true},
                 CLI_FORCE_OPTION,
-                CLI_DEVICE_OPTION},
+                CLI_TFHE_DEVICE_OPTION},
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .run = run,

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cipher/selftest.h"
 #include "raw_tfhe.h"
 
 /* The default set has four message bits under one of padding. */
@@ -139,17 +140,29 @@ static void workspace_free(workspace *work) {
   }
 }
 
+static bool report(bool passed, const char *name) {
+  printf("%-6s %s\n", passed ? "ok" : "FAILED", name);
+  (void)fflush(stdout);
+  return passed;
+}
+
 static int run_checks(sable_stream *stream, cli_tfhe_keys *keys) {
-  CLI_TRY(cli_tfhe_keys_ensure(keys));
   size_t failure_count = 0;
-  for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+  failure_count +=
+      !report(cli_selftest_aes(stream) == CLI_DONE, "each variant of AES, against a known answer");
+  failure_count += !report(cli_selftest_ciphers(stream) == CLI_DONE,
+                           "every block cipher and mode, against the CPU and back");
+  const bool has_tfhe = cli_has_tfhe(sable_stream_device(stream));
+  if (has_tfhe)
+    CLI_TRY(cli_tfhe_keys_ensure(keys));
+  else
+    cli_note("leaving out TFHE, which this device does not run");
+  for (size_t i = 0; has_tfhe && i < sizeof checks / sizeof *checks; i++) {
     workspace work = {.stream = stream, .keys = keys};
     bool right = false;
     const bool passed = checks[i].run(&work, &right) == CLI_DONE && right;
     workspace_free(&work);
-    printf("%-6s %s\n", passed ? "ok" : "FAILED", checks[i].name);
-    (void)fflush(stdout);
-    failure_count += !passed;
+    failure_count += !report(passed, checks[i].name);
   }
   if (failure_count > 0)
     return CLI_FAIL("%zu of the checks failed; do not trust results from %s", failure_count,
@@ -170,7 +183,7 @@ static int run(const cli_arguments *arguments) {
 
 const cli_verb cli_selftest = {
     .name = "selftest",
-    .summary = "Check that a device computes correctly, with fresh keys of the default set.",
+    .summary = "Check that a device computes block ciphers and TFHE correctly.",
     .usage = "[--device NAME]",
     .options = {CLI_DEVICE_OPTION},
     .run = run,

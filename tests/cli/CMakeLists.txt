@@ -9,3 +9,9 @@ add_test(NAME cli_files COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/files.sh $<TARGET
 
 add_test(NAME cli_demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo.sh $<TARGET_FILE:sable_cli>)
 set_tests_properties(cli_demo PROPERTIES LABELS slow)
+
+foreach(device cpu opencl cuda)
+  add_test(NAME cli_cipher.${device}
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/cipher.sh $<TARGET_FILE:sable_cli> ${device})
+  set_tests_properties(cli_cipher.${device} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

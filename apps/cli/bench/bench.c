@@ -2,12 +2,14 @@
 #include "bench.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct bench_row {
   const char *name;
   const char *unit;
-  bench_function *run;
+  bench_function *run; /* NULL for a block cipher */
+  bench_cipher cipher;
   bool needs_data;
   bool slow_on_cpu; /* there it runs only if a prefix names it */
 } bench_row;
@@ -25,6 +27,25 @@ static const bench_row rows[] = {
     {"tfhe.bootstrap6.latency", "ms", .run = bench_tfhe_bootstrap6_latency, .slow_on_cpu = true},
     {"tfhe.lookup16.latency", "ms", .run = bench_tfhe_lookup16_latency, .slow_on_cpu = true},
     {"query.randhie", "s", .run = bench_query_randhie, .needs_data = true, .slow_on_cpu = true},
+    {"cipher.aes128.ctr", "GB/s", .cipher = {.name = "aes-128-ctr"}},
+    {"cipher.aes256.ctr", "GB/s", .cipher = {.name = "aes-256-ctr"}},
+    {"cipher.aes128.cbc-decrypt", "GB/s", .cipher = {.name = "aes-128-cbc", .decrypt = true}},
+    {"cipher.aes256.xts", "GB/s", .cipher = {.name = "aes-256-xts", .part_size = 4096}},
+    {"cipher.aes256.gcm", "GB/s", .cipher = {.name = "aes-256-gcm"}},
+    {"cipher.camellia128.ecb", "GB/s", .cipher = {.name = "camellia-128-ecb"}},
+    {"cipher.blowfish.ecb", "GB/s", .cipher = {.name = "bf-ecb"}},
+    {"cipher.cast5.ecb", "GB/s", .cipher = {.name = "cast5-ecb"}},
+    {"cipher.des.ecb", "GB/s", .cipher = {.name = "des-ecb"}},
+    {"cipher.idea.ecb", "GB/s", .cipher = {.name = "idea-ecb"}},
+    {"cipher.aes128.ctr.bitsliced", "GB/s",
+     .cipher = {.name = "aes-128-ctr", .variant = SABLE_AES_BITSLICED}},
+    {"cipher.aes128.cbc-encrypt.batch", "GB/s",
+     .cipher = {.name = "aes-128-cbc", .part_size = 4096}},
+    {"cipher.aes128.ctr.opencl", "GB/s", .cipher = {.name = "aes-128-ctr", .opencl = true}},
+    {"cipher.aes128.ctr.pinned", "GB/s",
+     .cipher = {.name = "aes-128-ctr", .memory = BENCH_PINNED, .size = 256 << 20}},
+    {"cipher.des3.ecb.host", "GB/s",
+     .cipher = {.name = "des-ede3-ecb", .memory = BENCH_ORDINARY, .size = 16 << 20}},
 };
 
 enum { ROW_COUNT = sizeof rows / sizeof *rows };
@@ -48,6 +69,8 @@ static int find_named_rows(bool named[ROW_COUNT], const cli_arguments *arguments
 }
 
 static bool runs_unnamed(const bench_row *row, const bench_session *session) {
+  if (row->run && !cli_has_tfhe(sable_stream_device(session->stream)))
+    return false;
   if (row->needs_data && !session->data_folder) {
     cli_note("leaving out %s, which needs --data", row->name);
     return false;
@@ -69,12 +92,16 @@ static void print_json_text(const char *key, const char *text) {
   putchar('"');
 }
 
-static void print_json(const bench_row *row, const bench_result *result) {
-  printf("{\"name\": \"%s\", \"value\": %.9g", row->name, result->value);
-  print_json_text("unit", row->unit);
+void bench_begin_json(const char *name, const char *unit, const bench_result *result) {
+  printf("{\"name\": \"%s\", \"value\": %.9g", name, result->value);
+  print_json_text("unit", unit);
   print_json_text("device", sable_device_model(result->device));
   printf(", \"checked\": %s", result->checked ? "true" : "false");
   print_json_text("workload", result->workload);
+}
+
+static void print_json(const bench_row *row, const bench_result *result) {
+  bench_begin_json(row->name, row->unit, result);
   puts("}");
 }
 
@@ -85,14 +112,16 @@ static int decimals_of(double value) {
 }
 
 static void print_plain(const bench_row *row, const bench_result *result) {
-  printf("%-28s %12.*f %-4s %s on %s\n    %s\n", row->name, decimals_of(result->value),
+  printf("%-32s %12.*f %-4s %s on %s\n    %s\n", row->name, decimals_of(result->value),
          result->value, row->unit, result->checked ? "checked" : "WRONG",
          sable_device_model(result->device), result->workload);
 }
 
 static int run_row(bench_session *session, const bench_row *row, bool json) {
   bench_result result = {.device = sable_stream_device(session->stream)};
-  CLI_TRY(row->run(session, &result));
+  if (row->run)
+    CLI_TRY(cli_require_tfhe(result.device));
+  CLI_TRY(row->run ? row->run(session, &result) : bench_cipher_row(session, &result, &row->cipher));
   (json ? print_json : print_plain)(row, &result);
   (void)fflush(stdout);
   if (!result.checked)
@@ -100,16 +129,43 @@ static int run_row(bench_session *session, const bench_row *row, bool json) {
   return cli_interrupted() ? CLI_FAILED : CLI_DONE;
 }
 
+static int run_rows(bench_session *session, const bool named[ROW_COUNT],
+                    const cli_arguments *arguments) {
+  size_t run_count = 0;
+  if (arguments->operands.count == 0 && !cli_has_tfhe(sable_stream_device(session->stream)))
+    cli_note("leaving out TFHE, which this device does not run");
+  for (size_t i = 0; i < ROW_COUNT; i++) {
+    if (!named[i] && (arguments->operands.count > 0 || !runs_unnamed(&rows[i], session)))
+      continue;
+    if (rows[i].cipher.opencl && !bench_opencl_device(session)) {
+      cli_note("leaving out %s, since OpenCL lists no GPU", rows[i].name);
+      continue;
+    }
+    CLI_TRY(run_row(session, &rows[i], cli_flag(arguments, "json")));
+    run_count++;
+  }
+  return run_count > 0 ? CLI_DONE : CLI_FAILED;
+}
+
+/* Containers often hold NVIDIA's OpenCL driver without the file that registers it. This may change
+ * OpenCL's numbers, so it is left undone when the user names one. */
+static void offer_nvidia_opencl(const char *device_name) {
+  if (!device_name || !strstr(device_name, "opencl"))
+    (void)setenv("OCL_ICD_FILENAMES", "libnvidia-opencl.so.1", false);
+}
+
 static int run(const cli_arguments *arguments) {
   bool named[ROW_COUNT] = {false};
+  const bool sweep = cli_flag(arguments, "sweep");
+  if (sweep && arguments->operands.count > 0)
+    return CLI_MISUSE(arguments->verb, "--sweep takes no PREFIX");
   CLI_TRY(find_named_rows(named, arguments));
+  offer_nvidia_opencl(cli_value(arguments, "device"));
   bench_session session = {.data_folder = cli_value(arguments, "data")};
   CLI_TRY(cli_open_stream(&session.stream, arguments));
   cli_report_device(session.stream);
-  int status = CLI_DONE;
-  for (size_t i = 0; i < ROW_COUNT && status == CLI_DONE; i++)
-    if (named[i] || (arguments->operands.count == 0 && runs_unnamed(&rows[i], &session)))
-      status = run_row(&session, &rows[i], cli_flag(arguments, "json"));
+  const int status = sweep ? bench_sweep(&session) : run_rows(&session, named, arguments);
+  bench_cipher_data_free(&session.cipher_data);
   cli_tfhe_keys_free(&session.tfhe);
   sable_stream_free(session.stream);
   return status;
@@ -118,7 +174,7 @@ static int run(const cli_arguments *arguments) {
 const cli_verb cli_bench = {
     .name = "bench",
     .summary = "Measure a device's speed, and check what it computed.",
-    .usage = "[--json] [--data DIR] [--device NAME] [PREFIX]...",
+    .usage = "[--json] [--data DIR] [--device NAME] [--sweep | PREFIX...]",
     .details = "Runs the benchmarks whose names begin with a PREFIX, or all of them:\n"
                "  tfhe.bootstrap.throughput  keyswitch and bootstrap, in a large batch\n"
                "  tfhe.keyswitch.throughput  the keyswitch alone\n"
@@ -128,9 +184,12 @@ const cli_verb cli_bench = {
                "  tfhe.bootstrap.latency.N   one lookup of 1, 32 or 132 blocks, waited for\n"
                "  tfhe.bootstrap6.latency    the same, of one 6-bit block\n"
                "  query.randhie              a query on DIR/randhie.csv\n"
+               "  cipher.NAME.MODE           block ciphers, such as cipher.aes128.ctr\n"
                "On a CPU, the slowest run only if named.",
     .options = {{"json", NULL, "print one JSON object a line", 0, false, false},
                 {"data", "DIR", "the folder that holds randhie.csv", 0, false, false},
+                {"sweep", NULL, "print each cipher's speed by size of message, as JSON", 0, false,
+                 false},
                 CLI_DEVICE_OPTION},
     .max_operands = SIZE_MAX,
     .run = run,

@@ -3,12 +3,14 @@
 #define CLI_BENCH_BENCH_H
 
 #include "../raw_tfhe.h"
+#include "cipher.h"
 
 /* Keys are made by the first row that needs them, and kept for the others. */
 typedef struct bench_session {
   sable_stream *stream;
   const char *data_folder; /* NULL without --data */
   cli_tfhe_keys tfhe;
+  bench_cipher_data cipher_data;
 } bench_session;
 
 typedef struct bench_result {
@@ -32,6 +34,24 @@ bench_function bench_tfhe_gate_throughput;
 bench_function bench_tfhe_lookup16_latency;
 bench_function bench_query_randhie;
 
+/* Times a cipher on a stream, by bench_throughput or bench_latency, and checks it (cipher.c). */
+typedef struct bench_call bench_call;
+int bench_cipher_measure(bench_session *session, bench_result *result, sable_stream *stream,
+                         const bench_cipher *cipher, int (*measure)(bench_result *, bench_call),
+                         double seconds);
+
+/* The same as a row, in GB/s. */
+int bench_cipher_row(bench_session *session, bench_result *result, const bench_cipher *cipher);
+
+/* The session's device if it is OpenCL's, or else OpenCL's first GPU, or NULL. */
+sable_device *bench_opencl_device(const bench_session *session);
+
+/* Prints each cipher's speed at many sizes of message, as JSON (sweep.c). */
+int bench_sweep(bench_session *session);
+
+/* Prints a result as a JSON object, and leaves that open for more fields (bench.c). */
+void bench_begin_json(const char *name, const char *unit, const bench_result *result);
+
 /* ---- Measuring (measure.c) ---- */
 
 bool bench_on_cpu(const sable_stream *stream);
@@ -47,13 +67,15 @@ void bench_describe(bench_result *result, const char *format, ...)
 int bench_describe_tfhe(bench_result *result, const sable_server_key *key);
 
 /* One call to be timed, which queues work on `item_count` items. */
-typedef struct bench_call {
+struct bench_call {
   sable_stream *stream;
   sable_status (*queue)(void *state);
   void *state;
   size_t item_count;
   sable_buffer output; /* cleared after the warm-up, so that only timed calls can have filled it */
-} bench_call;
+  bool host_output;    /* that is host memory */
+  double seconds;      /* to time it for, if not the usual */
+};
 
 /* Repeats the call for at least three seconds. The value is items a second. */
 int bench_throughput(bench_result *result, bench_call call);

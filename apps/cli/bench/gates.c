@@ -42,7 +42,8 @@ static int measure(bench_result *result, gate_batch *batch) {
       cli_check(sable_tfhe_booleans_encrypt(batch->stream, &batch->right, secret, right, count)));
   CLI_TRY(bench_describe_tfhe(result, batch->keys.server));
   bench_describe(result, "; nand and and in turn, on %u-bit words", batch->keys.params.word_bits);
-  CLI_TRY(bench_throughput(result, (bench_call){batch->stream, queue_gate, batch, count, {0}}));
+  CLI_TRY(bench_throughput(result,
+                           (bench_call){batch->stream, queue_gate, batch, .item_count = count}));
 
   CLI_TRY(
       cli_check(sable_tfhe_booleans_decrypt(batch->stream, results, count, secret, batch->out)));

@@ -38,7 +38,8 @@ static int measure(bench_result *result, lookup_call *call) {
   CLI_TRY(cli_check(
       sable_tfhe_encrypt(call->stream, &call->in, keys->secret, call->values, call->count)));
   bench_describe(result, "; keyswitch and bootstrap, one random table from the host");
-  CLI_TRY(bench_latency(result, (bench_call){call->stream, queue_lookup, call, call->count, {0}}));
+  CLI_TRY(bench_latency(result,
+                        (bench_call){call->stream, queue_lookup, call, .item_count = call->count}));
 
   uint32_t results[MOST_BLOCKS];
   CLI_TRY(

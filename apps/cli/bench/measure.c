@@ -57,18 +57,26 @@ static int run_burst(const bench_call *call, size_t call_count) {
   return cli_check(sable_stream_wait(call->stream));
 }
 
+static int clear_output(const bench_call *call) {
+  if (call->host_output)
+    memset(call->output.address, 0, call->output.size);
+  else
+    CLI_TRY(cli_check(sable_buffer_zero(call->stream, call->output)));
+  return cli_check(sable_stream_wait(call->stream));
+}
+
 int bench_throughput(bench_result *result, bench_call call) {
   CLI_TRY(cli_check(sable_stream_wait(call.stream)));
   const double warming = cli_now();
   CLI_TRY(run_burst(&call, 1));
   const size_t burst = 1 + (size_t)(BURST_SECONDS / (cli_now() - warming));
-  CLI_TRY(cli_check(sable_buffer_zero(call.stream, call.output)));
-  CLI_TRY(cli_check(sable_stream_wait(call.stream)));
+  CLI_TRY(clear_output(&call));
 
+  const double duration = call.seconds > 0 ? call.seconds : SUSTAINED_SECONDS;
   const double start = cli_now();
   double seconds = 0;
   size_t call_count = 0;
-  for (; seconds < SUSTAINED_SECONDS; call_count += burst) {
+  for (; seconds < duration; call_count += burst) {
     CLI_TRY(run_burst(&call, burst));
     seconds = cli_now() - start;
   }
@@ -84,13 +92,13 @@ static int compare_times(const void *left, const void *right) {
 
 int bench_latency(bench_result *result, bench_call call) {
   CLI_TRY(run_burst(&call, 1));
-  CLI_TRY(cli_check(sable_buffer_zero(call.stream, call.output)));
-  CLI_TRY(cli_check(sable_stream_wait(call.stream)));
+  CLI_TRY(clear_output(&call));
 
   double seconds[MOST_LATENCY_CALLS];
+  const double duration = call.seconds > 0 ? call.seconds : LATENCY_SECONDS;
   double total = 0;
   size_t count = 0;
-  while (count < FEWEST_LATENCY_CALLS || (count < MOST_LATENCY_CALLS && total < LATENCY_SECONDS)) {
+  while (count < FEWEST_LATENCY_CALLS || (count < MOST_LATENCY_CALLS && total < duration)) {
     const double start = cli_now();
     CLI_TRY(run_burst(&call, 1));
     seconds[count] = cli_now() - start;

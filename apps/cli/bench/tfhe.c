@@ -86,7 +86,8 @@ typedef int measurement(bench_result *result, lookup_batch *batch);
 
 static int measure_keyswitch(bench_result *result, lookup_batch *batch) {
   bench_describe(result, "; keyswitch alone");
-  const bench_call call = {batch->stream, queue_keyswitch, batch, batch->count, batch->switched};
+  const bench_call call = {batch->stream, queue_keyswitch, batch, batch->count,
+                           .output = batch->switched};
   CLI_TRY(bench_throughput(result, call));
   return cli_tfhe_verify(batch->stream, &result->checked, batch->keys, CLI_SMALL_KEY,
                          batch->switched, batch->values);
@@ -96,7 +97,8 @@ static int measure_lookup(bench_result *result, lookup_batch *batch) {
   CLI_TRY(prepare_tables(batch));
   CLI_TRY(cli_tfhe_alloc(batch->stream, &batch->outputs, batch->keys, CLI_LARGE_KEY, batch->count));
   bench_describe(result, "; keyswitch and bootstrap, a random table for each ciphertext");
-  const bench_call call = {batch->stream, queue_lookup, batch, batch->count, batch->outputs};
+  const bench_call call = {batch->stream, queue_lookup, batch, batch->count,
+                           .output = batch->outputs};
   CLI_TRY(bench_throughput(result, call));
   return cli_tfhe_verify(batch->stream, &result->checked, batch->keys, CLI_LARGE_KEY,
                          batch->outputs, batch->looked_up);

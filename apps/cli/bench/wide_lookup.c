@@ -54,7 +54,7 @@ static int measure(bench_result *result, wide_call *call, const sable_secret_key
   CLI_TRY(cli_check(
       sable_tfhe_server_key_generate_with(&call->key, secret, SABLE_TFHE_KEY_WIDE_LOOKUPS)));
   CLI_TRY(cli_check(sable_tfhe_encrypt(call->stream, &call->in, secret, blocks, BLOCK_COUNT)));
-  CLI_TRY(bench_latency(result, (bench_call){call->stream, queue_lookup, call, 1, {0}}));
+  CLI_TRY(bench_latency(result, (bench_call){call->stream, queue_lookup, call, .item_count = 1}));
   CLI_TRY(cli_check(sable_tfhe_decrypt(call->stream, blocks, BLOCK_COUNT, secret, call->out)));
   result->checked = true;
   for (size_t i = 0; i < BLOCK_COUNT; i++)
