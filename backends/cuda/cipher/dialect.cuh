@@ -34,6 +34,12 @@ FUNCTION uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector) 
   return __byte_perm(low, high, selector);
 }
 
+// Half of them are dot products, which run on the otherwise idle multiplier.
+FUNCTION uint32_t byte_above(uint32_t word, uint32_t byte, uint32_t low_byte) {
+  return byte < 2 ? __dp2a_lo(256U << 16 * byte, word, low_byte)
+                  : __byte_perm(word, low_byte, 0x5504 | byte << 4);
+}
+
 FUNCTION uint32_t rotate_left(uint32_t word, uint32_t count) {
   return __funnelshift_l(word, word, count);
 }

@@ -55,6 +55,10 @@ FUNCTION uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector) 
   return result;
 }
 
+FUNCTION uint32_t byte_above(uint32_t word, uint32_t byte, uint32_t low_byte) {
+  return permute_bytes(word, low_byte, 0x5504 | byte << 4);
+}
+
 FUNCTION uint32_t rotate_left(uint32_t word, uint32_t count) {
 #ifdef HAS_PTX
   __asm__("shf.l.wrap.b32 %0, %1, %1, %2;" : "=r"(word) : "r"(word), "r"(count));

@@ -31,7 +31,7 @@ FUNCTION uint32_t look_up(LOCAL const uint32_t *memory, uint32_t table_count, ui
   const bool large = LARGE_TABLES && table_count > 1;
   const uint32_t copies = large ? 32 : 32 / table_count;
   const uint32_t copy_offset = local_index() % copies * 4;
-  const uint32_t offset = large ? permute_bytes(word, copy_offset, 0x5504 | byte << 4)
+  const uint32_t offset = large ? byte_above(word, byte, copy_offset)
                                 : permute_bytes(word, 0, 0x4440 | byte) * copies * 4 + copy_offset;
   const uint32_t start = large ? table / 2 * 16384 + table % 2 * 32 : table * 256 * copies;
   return *(LOCAL const uint32_t *)((LOCAL const uint8_t *)(memory + start) + offset);
