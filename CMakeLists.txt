@@ -52,6 +52,7 @@ sable_add_library(sable_static STATIC)
 set_target_properties(sable_static PROPERTIES OUTPUT_NAME sable)
 
 add_subdirectory(apps/cli)
+add_subdirectory(apps/provider)
 
 if(SABLE_TESTS)
   enable_testing()

@@ -1,6 +1,6 @@
 # The front door to the CMake build. Each target first installs the packages that it lacks.
 #
-#   make            build/bin/sable and build/lib/libsable.so
+#   make            build/bin/sable, build/lib/libsable.so and build/lib/ossl-modules/sable.so
 #   make demo       answers a query on a small encrypted table
 #   make test       the tests; `make test-full` adds the slow ones
 #   make clean
@@ -24,7 +24,7 @@ CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 all:
 	@scripts/install-packages.sh build
 	$(CONFIGURE) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DSABLE_TESTS=OFF)
-	$(COMPILE) --target sable_cli sable_static
+	$(COMPILE) --target sable_cli sable_static sable_provider
 
 demo: all
 	examples/demo.sh $(BUILD)/bin/sable
