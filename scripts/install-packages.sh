@@ -26,6 +26,8 @@ find_missing() {
     need_header stdio.h libc6-dev
     need_header openssl/evp.h libssl-dev
     need_header csv.h libcsv-dev
+    # Optional, so a system without apt is not stopped for it.
+    ! hash apt-get 2>/dev/null || need_header CL/cl.h ocl-icd-opencl-dev
     ;;
   test)
     need_header cmocka.h libcmocka-dev
@@ -33,7 +35,10 @@ find_missing() {
     need_program openssl openssl
     need_program valgrind valgrind
     need_header sqlite3.h libsqlite3-dev
+    need_header gcrypt.h libgcrypt20-dev
     need_program sqlite3 sqlite3
+    [[ -e /etc/OpenCL/vendors/pocl.icd ]] || missing+=(pocl-opencl-icd)
+    need_program openssl openssl
     ;;
   lint)
     need_program git git

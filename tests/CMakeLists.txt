@@ -3,6 +3,17 @@
 find_library(SABLE_CMOCKA_LIBRARY cmocka REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+# CTest reads this file first, and every test inherits what it sets.
+if(SABLE_SANITIZE)
+  file(CONFIGURE OUTPUT environment.cmake @ONLY CONTENT [[
+set(ENV{LSAN_OPTIONS} "suppressions='@CMAKE_CURRENT_SOURCE_DIR@/leaks.supp':print_suppressions=0")
+]])
+  set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+endif()
+
+# Makes PoCL build the kernels as OpenCL on a GPU does.
+set(SABLE_SMALL_TABLES POCL_EXTRA_BUILD_FLAGS=-DLARGE_TABLES=0)
+
 # The library with its internal names visible.
 sable_add_library(sable_internal SHARED)
 

@@ -1,4 +1,4 @@
-foreach(device IN ITEMS cpu cuda)
+foreach(device IN ITEMS cpu opencl cuda)
   foreach(part IN ITEMS quick rates)
     set(name bench_${part}.${device})
     add_test(NAME ${name}
@@ -7,3 +7,4 @@ foreach(device IN ITEMS cpu cuda)
   endforeach()
   set_tests_properties(bench_rates.${device} PROPERTIES LABELS slow)
 endforeach()
+set_tests_properties(bench_rates.opencl PROPERTIES ENVIRONMENT ${SABLE_SMALL_TABLES})

@@ -24,11 +24,21 @@ expect() {
 }
 
 if [[ $part == rates ]]; then
-  expect 0 '*bootstrap.throughput*checked*keyswitch.throughput*checked*core*checked*one thread*classic*checked*gate*checked*latency.1 *checked*latency.32*checked*' bench
+  ciphers='*aes128.ctr *checked*gcm*checked*and the tag*idea*checked*batch*checked*des3*checked*'
+  if [[ $device == opencl ]]; then
+    expect 0 "*leaving out TFHE$ciphers" bench
+    expect 0 '*ok*AES*ok*block cipher*leaving out TFHE*' selftest
+    exit
+  fi
+  expect 0 '*bootstrap.throughput*checked*keyswitch.throughput*checked*core*checked*one thread*classic*checked*gate*checked*latency.1 *checked*latency.32*checked'"$ciphers" bench
   exit
 fi
 
-expect 0 '*ok*masks*ok*lookups*ok*integers' selftest
+expect 0 '*"name": "cipher.aes256.gcm"*"checked": true*and the tag*' bench --json cipher.aes256.gcm
+# PoCL takes most of a minute to build every kernel, so its selftest is among the slow tests.
+[[ $device != opencl ]] || exit 0
+
+expect 0 '*ok*AES*ok*block cipher*ok*masks*ok*lookups*ok*integers' selftest
 expect 2 "*no benchmark's name begins with 'nothing'*" bench tfhe nothing
 expect 2 '*query.randhie needs --data*' bench query
 expect 1 '*cannot open*randhie.csv*' bench --data "$folder" query

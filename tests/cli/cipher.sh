@@ -23,7 +23,7 @@ head -c 1001 large >small
 tail -c 64 large >random
 digits() { hex random | cut -c "1-$((2 * $1))"; }
 key=$(digits 16) iv=fffffffffffffffffffffffffffffff0
-unhex "$key" >key
+head -c 16 random >key
 
 # like_openssl CIPHER KEY-SIZE IV-SIZE FILE [OPTION]...
 like_openssl() {
@@ -44,7 +44,7 @@ like_openssl aes-128-ctr 16 16 large --buffer-size 70001 --verify
 like_openssl aes-192-ecb 24 0 empty
 like_openssl aes-256-cbc 32 16 large --buffer-size 64K
 like_openssl aes-128-cbc 16 16 random --no-pad --buffer-size 32
-like_openssl aes-128-ctr 16 16 small --aes-variant bitsliced
+like_openssl aes-128-ctr 16 16 small --aes-variant four-threads
 like_openssl camellia-192-cbc 24 16 small --buffer-size 100
 like_openssl bf-cbc 16 8 small
 like_openssl cast5-ecb 16 0 small

@@ -76,6 +76,23 @@ static void an_event_orders_copies_on_two_streams(void **state) {
   sable_stream_free(other);
 }
 
+static void a_write_has_read_ordinary_memory_when_it_returns(void **state) {
+  (void)state;
+  static char bytes[SIZE];
+  sable_buffer buffer;
+  assert_ok(sable_buffer_alloc(test_stream, &buffer, SIZE));
+  assert_ok(sable_buffer_zero(test_stream, buffer));
+  memset(bytes, 1, SIZE);
+  assert_ok(
+      sable_buffer_write(test_stream, sable_buffer_slice(buffer, 3, SIZE - 3), bytes, SIZE - 3));
+  memset(bytes, 2, SIZE);
+  assert_ok(sable_buffer_read(test_stream, bytes, SIZE, buffer));
+  assert_ok(sable_stream_wait(test_stream));
+  assert_memory_equal(bytes, "\0\0\0\1", 4);
+  assert_null(memchr(bytes, 2, SIZE));
+  sable_buffer_free(test_stream, &buffer);
+}
+
 static void too_much_memory_is_an_error_and_the_stream_lives_on(void **state) {
   (void)state;
   sable_device *device = sable_stream_device(test_stream);
@@ -121,6 +138,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(devices_are_found_by_their_names),
       cmocka_unit_test(an_event_orders_copies_on_two_streams),
+      cmocka_unit_test(a_write_has_read_ordinary_memory_when_it_returns),
       cmocka_unit_test(too_much_memory_is_an_error_and_the_stream_lives_on),
       cmocka_unit_test(copies_stay_within_their_buffers),
   };

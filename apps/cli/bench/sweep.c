@@ -3,7 +3,7 @@
 
 #include "bench.h"
 
-static const double POINT_SECONDS = 0.005;
+static const double POINT_SECONDS = 0.002;
 
 /* Once a call takes this long, its fixed cost no longer shows, and the series ends. */
 static const double LONG_CALL_SECONDS = 0.015;
