@@ -9,8 +9,9 @@
  * Data is a sable_buffer: memory of the stream's device, or sable_host() of ordinary or pinned
  * memory. All of `in` is read; `out` may be larger than needed. Neither needs any alignment, and
  * they may be the same memory. Any other overlap works too, and costs a move.
- * A call with host memory is done when it returns. With device memory alone it is only queued,
- * unless the host needs an answer: for GCM, one CBC message, padding, or part of an ECB block.
+ * A call is done with host memory when it returns. With device memory alone it is only queued,
+ * though it waits where the host needs bytes of it: for GCM, one CBC message, padding, or part of
+ * an ECB block. Wait for the stream before another one touches a device's output.
  *
  * On a CPU stream libcrypto does the work (Sable, for IDEA), on the calling thread. Such calls
  * start no GPU driver and no thread, and draw no random bytes. A child of fork() may make them,
@@ -109,7 +110,8 @@ void sable_cipher_set_padding(sable_cipher *cipher, bool padding);
 
 /* Any mode but GCM. ECB takes no IV. The size of the output, which padding makes up to a block
  * more or less than the input's, goes to `written` unless that is NULL.
- * Bad padding, and a size that the mode cannot take, are SABLE_ERROR_DATA.
+ * A size that the mode cannot take is SABLE_ERROR_DATA. So is bad padding, which is found when the
+ * blocks before the last have been written.
  * CBC encryption of one message is serial, so it runs on the CPU wherever the data lies. */
 sable_status sable_cipher_encrypt(sable_stream *stream, sable_cipher *cipher, sable_buffer out,
                                   size_t *written, sable_buffer in, const void *iv, size_t iv_size);

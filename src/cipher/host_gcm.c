@@ -18,7 +18,7 @@
 #include "cipher/host.h"
 #include "cipher/libcrypto.h"
 
-enum { SHORTEST_RUN = 8 * SBL_WIDE_BLOCK }; /* fewer blocks are done sooner one by one */
+enum { SHORTEST_RUN = 6 * SBL_WIDE_BLOCK }; /* fewer blocks are done sooner one by one */
 
 sable_status sbl_host_gcm_block(sable_cipher *cipher, uint8_t out[16], const uint8_t in[16]) {
   sbl_host_context *context = NULL;

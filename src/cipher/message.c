@@ -134,6 +134,28 @@ size_t sable_cipher_update_size(const sable_cipher *cipher, size_t in_size) {
   return cipher && takes_blocks(cipher) ? sbl_blocks_update_size(cipher, in_size) : in_size;
 }
 
+/* Whether the CPU can take the piece just as it is. On a few blocks, the general way to it would
+ * cost several times what the cipher does. */
+static bool is_plain(const sable_stream *stream, const sable_cipher *cipher,
+                     const sable_buffer *out, const sable_buffer *in) {
+  const uintptr_t distance = (uintptr_t)out->address - (uintptr_t)in->address;
+  const bool on_host = !out->device && !in->device && out->address && in->address;
+  const bool fits = in->size && out->size >= in->size &&
+                    (distance == 0 || (distance >= in->size && -distance >= in->size));
+  return sbl_on_cpu(stream) && on_host && fits &&
+         (mode_of(cipher) == SABLE_MODE_CTR ||
+          (takes_blocks(cipher) && cipher->message.held_size == 0 &&
+           sbl_blocks_update_size(cipher, in->size) == in->size));
+}
+
+static sable_status conclude_update(sable_cipher *cipher, size_t *written, size_t size,
+                                    sable_status status) {
+  cipher->message.under_way = status == SABLE_OK;
+  if (written && status == SABLE_OK)
+    *written = size;
+  return status;
+}
+
 sable_status sable_cipher_update(sable_stream *stream, sable_cipher *cipher, sable_buffer out,
                                  size_t *written, sable_buffer in) {
   if (written)
@@ -141,17 +163,17 @@ sable_status sable_cipher_update(sable_stream *stream, sable_cipher *cipher, sab
   SBL_REQUIRE(stream);
   SBL_REQUIRE(cipher);
   SBL_TRY(sbl_message_check_under_way(cipher));
+  if (is_plain(stream, cipher, &out, &in))
+    return conclude_update(
+        cipher, written, in.size,
+        sbl_host_transform(cipher, &cipher->message.state, out.address, in.address, in.size));
   if (mode_of(cipher) == SABLE_MODE_XTS)
     SBL_TRY(check_sectors(cipher, in.size));
   if (mode_of(cipher) == SABLE_MODE_GCM)
     SBL_TRY(sbl_gcm_check_room(cipher, in.size));
   SBL_TRY(sbl_data_admit(stream, &in, in.size, "the input"));
   SBL_TRY(sbl_data_admit(stream, &out, sable_cipher_update_size(cipher, in.size), "the output"));
-  const sable_status status = update(stream, cipher, out, in);
-  cipher->message.under_way = status == SABLE_OK;
-  if (written && status == SABLE_OK)
-    *written = out.size;
-  return status;
+  return conclude_update(cipher, written, out.size, update(stream, cipher, out, in));
 }
 
 sable_status sable_cipher_finish(sable_stream *stream, sable_cipher *cipher, sable_buffer out,
