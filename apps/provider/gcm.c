@@ -98,6 +98,7 @@ bool gcm_resume(gcm_context *context) {
   return true;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is OpenSSL's
 int gcm_finish(void *state, uint8_t *out, size_t *written, size_t out_size) {
   gcm_context *context = state;
   cipher_context *base = &context->base;

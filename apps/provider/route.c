@@ -28,7 +28,7 @@ static bool device_pays(provider_state *provider, cipher_family family, size_t s
   if (provider->device)
     return true;
   const uint64_t cost = (uint64_t)((double)size / costs[family].cpu_bytes_per_nanosecond);
-  return (provider->forgone_nanoseconds += cost) >= GPU_START_NANOSECONDS;
+  return atomic_fetch_add(&provider->forgone_nanoseconds, cost) + cost >= GPU_START_NANOSECONDS;
 }
 
 static sable_status join_device(cipher_context *context) {

@@ -211,11 +211,21 @@ void the_running_iv_is_shown(void **state) {
     for (size_t step = 0; step < COUNT_OF(sizes); step++) {
       update_both(ours, theirs, sizes[step]);
       compare_ivs(ours, theirs);
-      if (EVP_CIPHER_CTX_get_mode(ours) == EVP_CIPH_CTR_MODE && sizes[step] == 7)
-        assert_done(EVP_CIPHER_CTX_set_num(ours, 3) && EVP_CIPHER_CTX_set_num(theirs, 3));
     }
     close_both(ours, theirs);
   }
+
+  /* A smaller `num` goes back within the block. */
+  uint8_t expected[ROOM];
+  uint8_t out[ROOM];
+  expected_ciphertext("AES-128-CTR", expected, fixture.text, 100);
+  EVP_CIPHER_CTX *ours = open_ours("AES-128-CTR", true);
+  update(ours, out, fixture.text, 23);
+  assert_done(EVP_CIPHER_CTX_set_num(ours, 3));
+  update(ours, out + 19, fixture.text + 19, 81);
+  assert_memory_equal(out, expected, 100);
+  assert_work(belongs_on_device(ours), 23 + 81);
+  EVP_CIPHER_CTX_free(ours);
 }
 
 static void check_key_size(const char *name, int size) {

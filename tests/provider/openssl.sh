@@ -88,8 +88,11 @@ check_enc() {
 
 check_rand() {
   { ours rand -out random 5000 && [ "$(wc -c <random)" -eq 5000 ]; } || fail rand
-  # Later versions of OpenSSL keep the generator to their own ciphers.
-  if grep -q '^sable: ' log; then worked aes-256-ctr "$side"; fi
+  if grep -q '^sable: ' log; then
+    worked aes-256-ctr "$side"
+  else
+    echo "this OpenSSL keeps its generator to its own ciphers"
+  fi
   ours rand 5000 | cmp -s - random && fail "rand gave the same bytes twice"
 }
 
