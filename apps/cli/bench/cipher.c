@@ -103,8 +103,10 @@ static void describe(bench_result *result, const cipher_run *run) {
   bench_describe(result, "%s %s on %s", run->record.info->name,
                  workload->decrypt ? "decryption" : "encryption",
                  sable_device_name(result->device));
-  if (bench_is_aes(workload->name) && !bench_on_cpu(run->stream))
-    bench_describe(result, " (%s)", variants[workload->variant]);
+  if (bench_is_aes(workload->name))
+    bench_describe(result, " (%s)",
+                   bench_on_cpu(run->stream) ? "libcrypto's code, whatever the variant"
+                                             : variants[workload->variant]);
   bench_describe(result, ", %zu random bytes", workload->size);
   if (workload->part_size)
     bench_describe(result, " in %s of %zu",

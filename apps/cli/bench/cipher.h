@@ -8,11 +8,11 @@ typedef enum bench_memory { BENCH_ON_DEVICE, BENCH_PINNED, BENCH_ORDINARY } benc
 
 typedef struct bench_cipher {
   const char *name;
-  bool decrypt;
-  sable_aes_variant variant;
+  size_t size;      /* a row's default is 1 GiB */
   size_t part_size; /* of an XTS sector, or of a message in a CBC batch; or 0 */
+  sable_aes_variant variant;
   bench_memory memory;
-  size_t size; /* a row's default is 1 GiB */
+  bool decrypt;
   bool opencl; /* the row runs on bench_opencl_device */
 } bench_cipher;
 
