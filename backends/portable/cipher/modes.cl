@@ -1,8 +1,8 @@
 // The modes, around any round function; device/cipher_arguments.h defines them.
 //
 // A mode is what comes before the cipher and what comes after it. Neighbouring threads take
-// neighbouring items, so that whole warps read and write whole lines. The groups stay resident
-// and stride over the items, so their tables are filled once.
+// neighbouring items, so that whole warps read and write whole lines. The groups stay resident,
+// each with one long stretch of the items, so their tables are filled once.
 
 enum { BLOCK_BYTES = 4 * BLOCK_WORDS };
 
@@ -132,41 +132,52 @@ FUNCTION void apply_keystream(Task task, uint32_t item, Block keystream) {
               combine(keystream, load_bytes(task.in + (int64_t)offset, first, end)), first, end);
 }
 
-// ---- CBC ----
+// ---- CBC, a message for each thread ----
 
-// Decryption runs backwards, so that it can be in place.
-typedef struct MessagePlace {
-  bool exists;
-  uint32_t block;
-  uint64_t offset;
-} MessagePlace;
+// Neighbouring threads are a whole message apart, so each reads and writes several blocks at once.
+enum { BURST_BLOCKS = THREAD_ITEMS > 2 ? 1 : 4 };
 
-FUNCTION MessagePlace place_in_message(Task task, uint32_t item, uint32_t step) {
-  const bool listed = task.arguments->has_offsets;
-  const uint64_t start = listed ? task.offsets[item] : item * task.arguments->size;
-  const uint32_t length = listed ? (uint32_t)((task.offsets[item + 1] - start) / BLOCK_BYTES)
-                                 : task.arguments->step_count;
-  const uint32_t block = DECRYPT ? length - 1 - step : step;
-  const MessagePlace place = {step < length, block, start + (uint64_t)block * BLOCK_BYTES};
-  return place;
+typedef struct Message {
+  Block queue[BURST_BLOCKS]; // a burst's inputs leave at the front, and its results join the back
+  Block previous;            // of the ciphertext
+} Message;
+
+FUNCTION uint64_t message_start(Task task, uint32_t item) {
+  return task.arguments->has_offsets ? task.offsets[item] : item * task.arguments->size;
 }
 
-FUNCTION Block before_message_block(Task task, uint32_t item, uint32_t step, Block previous) {
-  const MessagePlace place = place_in_message(task, item, step);
-  if (!place.exists)
-    return previous;
-  const Block block = load_input(task, place.offset);
-  return DECRYPT ? block : combine(block, step ? previous : load_extra(task, item));
+FUNCTION Block before_message_block(Task task, uint32_t item, uint32_t step, Message *message) {
+  if (step == 0)
+    message->previous = load_extra(task, item);
+  if (step % BURST_BLOCKS == 0) {
+    const uint64_t burst = message_start(task, item) + (uint64_t)step * BLOCK_BYTES;
+    const uint64_t end = message_start(task, item + 1);
+    UNROLL
+    for (uint32_t i = 0; i < BURST_BLOCKS; i++)
+      if (burst + i * BLOCK_BYTES < end)
+        message->queue[i] = load_input(task, burst + i * BLOCK_BYTES);
+  }
+  return DECRYPT ? message->queue[0] : combine(message->queue[0], message->previous);
 }
 
-FUNCTION void after_message_block(Task task, uint32_t item, uint32_t step, Block block) {
-  const MessagePlace place = place_in_message(task, item, step);
-  if (!place.exists)
+FUNCTION void advance_message(Message *message, Block block) {
+  const Block result = DECRYPT ? combine(block, message->previous) : block;
+  message->previous = DECRYPT ? message->queue[0] : block;
+  UNROLL
+  for (uint32_t i = 1; i < BURST_BLOCKS; i++)
+    message->queue[i - 1] = message->queue[i];
+  message->queue[BURST_BLOCKS - 1] = result;
+}
+
+FUNCTION void after_message_block(Task task, uint32_t item, uint32_t step, const Message *message) {
+  if ((step + 1) % BURST_BLOCKS != 0)
     return;
-  if (DECRYPT)
-    block = combine(block, place.block ? load_input(task, place.offset - BLOCK_BYTES)
-                                       : load_extra(task, item));
-  store_output(task, place.offset, block);
+  const uint64_t burst = message_start(task, item) + (uint64_t)(step + 1 - BURST_BLOCKS) * BLOCK_BYTES;
+  const uint64_t end = message_start(task, item + 1);
+  UNROLL
+  for (uint32_t i = 0; i < BURST_BLOCKS; i++)
+    if (burst + i * BLOCK_BYTES < end)
+      store_output(task, burst + i * BLOCK_BYTES, message->queue[i]);
 }
 
 // ---- XTS (IEEE 1619): tweaks are polynomials modulo x^128 + x^7 + x^2 + x + 1 ----
@@ -272,11 +283,11 @@ FUNCTION bool is_mode(Task task, uint32_t mode) {
   return SBL_KERNEL_HAS_MODE(mode, DECRYPT, HAS_CTR, HAS_XTS) && task.mode == mode;
 }
 
-FUNCTION Block before_cipher(Task task, uint32_t item, uint32_t step, Block previous) {
+FUNCTION Block before_cipher(Task task, uint32_t item, uint32_t step, Message *message) {
   if (is_mode(task, SBL_KERNEL_CTR))
     return counter_at(task, item);
   if (is_mode(task, SBL_KERNEL_CBC_MESSAGES))
-    return before_message_block(task, item, step, previous);
+    return before_message_block(task, item, step, message);
   if (is_mode(task, SBL_KERNEL_XTS_TWEAKS))
     return add(block_of(task.arguments->iv), item / sector_stretches(task));
   if (is_mode(task, SBL_KERNEL_XTS) || is_mode(task, SBL_KERNEL_XTS_TAILS))
@@ -284,12 +295,16 @@ FUNCTION Block before_cipher(Task task, uint32_t item, uint32_t step, Block prev
   return load_input(task, (uint64_t)item * BLOCK_BYTES);
 }
 
-FUNCTION void after_cipher(Task task, uint32_t item, uint32_t step, Block block) {
+FUNCTION void after_cipher(Task task, uint32_t item, uint32_t step, Block block, Message *message) {
+  if (is_mode(task, SBL_KERNEL_CBC_MESSAGES))
+    advance_message(message, block);
+  if (local_index() % ITEM_THREADS != 0)
+    return;
   const uint64_t offset = (uint64_t)item * BLOCK_BYTES;
   if (is_mode(task, SBL_KERNEL_CTR)) {
     apply_keystream(task, item, block);
   } else if (is_mode(task, SBL_KERNEL_CBC_MESSAGES)) {
-    after_message_block(task, item, step, block);
+    after_message_block(task, item, step, message);
   } else if (is_mode(task, SBL_KERNEL_XTS_TWEAKS)) {
     const uint64_t sector = item / sector_stretches(task);
     write_tweaks(task.extra + sector * sector_segments(task) * BLOCK_BYTES, block,
@@ -311,29 +326,39 @@ FUNCTION void run_task(Task task, LOCAL uint32_t *memory, GLOBAL const uint32_t 
   synchronize_group();
   const uint32_t count = task.arguments->count;
   const uint32_t row = local_size() / ITEM_THREADS;
-  const uint32_t step_count =
-      is_mode(task, SBL_KERNEL_CBC_MESSAGES) ? task.arguments->step_count : 1;
+  const uint32_t bursts = (task.arguments->step_count - 1) / BURST_BLOCKS + 1;
+  const uint32_t step_count = is_mode(task, SBL_KERNEL_CBC_MESSAGES) ? bursts * BURST_BLOCKS : 1;
+  const uint32_t tile_size = row * THREAD_ITEMS;
+  const uint32_t group_items = ((count - 1) / tile_size / group_count() + 1) * tile_size;
+  const uint32_t end = min(count, (group_index() + 1) * group_items);
+#ifdef HAS_COUNTER_MEMO
+  CounterMemo memo = {false};
+#endif
   NO_UNROLL
-  for (uint32_t tile = group_index() * row * THREAD_ITEMS; tile < count;
-       tile += group_count() * row * THREAD_ITEMS) {
+  for (uint32_t tile = group_index() * group_items; tile < end; tile += tile_size) {
     const uint32_t first = tile + local_index() / ITEM_THREADS;
-    uint32_t blocks[THREAD_ITEMS][BLOCK_WORDS] = {{0}};
+    Message messages[THREAD_ITEMS] = {{{{{0}}}}};
     NO_UNROLL
     for (uint32_t step = 0; step < step_count; step++) {
+      uint32_t blocks[THREAD_ITEMS][BLOCK_WORDS] = {{0}};
       UNROLL
       for (uint32_t i = 0; i < THREAD_ITEMS; i++) {
         if (first + i * row >= count)
           continue;
-        const Block block = before_cipher(task, first + i * row, step, block_of(blocks[i]));
+        const Block block = before_cipher(task, first + i * row, step, &messages[i]);
         UNROLL
         for (uint32_t word = 0; word < BLOCK_WORDS; word++)
           blocks[i][word] = block.words[word];
       }
+#ifdef HAS_COUNTER_MEMO
+      crypt(blocks, memory, task.arguments, is_mode(task, SBL_KERNEL_CTR), &memo);
+#else
       crypt(blocks, memory, task.arguments);
+#endif
       UNROLL
       for (uint32_t i = 0; i < THREAD_ITEMS; i++)
-        if (first + i * row < count && local_index() % ITEM_THREADS == 0)
-          after_cipher(task, first + i * row, step, block_of(blocks[i]));
+        if (first + i * row < count)
+          after_cipher(task, first + i * row, step, block_of(blocks[i]), &messages[i]);
     }
   }
   synchronize_group();
