@@ -77,8 +77,9 @@ public:
                      int first_place)
       : buffers_(buffers), batch_(batch), sums_(sums),
         next_(sums.keys + item * point_count + first_place) {
-    if (threadIdx.x < Stages)
-      buffers.arrivals[threadIdx.x].initialize();
+    if (threadIdx.x == 0)
+      for (Arrival &arrival : buffers.arrivals)
+        arrival.initialize();
     __syncthreads();
     for (int stage = 0; stage < Stages; stage++)
       request(stage);

@@ -59,7 +59,8 @@ public:
   // By one thread, with a barrier before any other use.
   __device__ void initialize() {
     SBL_HOPPER_ASM("mbarrier.init.shared::cta.b64 [%0], 1;"
-                   "fence.mbarrier_init.release.cluster;" ::"r"(shared_address(this))
+                   "fence.mbarrier_init.release.cluster;"
+                   "fence.proxy.async.shared::cta;" ::"r"(shared_address(this))
                    : "memory");
   }
 
