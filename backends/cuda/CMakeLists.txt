@@ -24,7 +24,6 @@ message(STATUS "Sable: the CUDA back end is built for sm_${CMAKE_CUDA_ARCHITECTU
 
 enable_language(CUDA)
 find_package(CUDAToolkit 12.0 REQUIRED)
-set(CMAKE_CUDA_STANDARD 20)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu)
 foreach(program IN LISTS SABLE_CIPHER_PROGRAMS)
@@ -32,7 +31,9 @@ foreach(program IN LISTS SABLE_CIPHER_PROGRAMS)
   list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/cipher/${program}.cu)
 endforeach()
 sable_add_objects(sable_cuda ${sources})
-target_compile_options(sable_cuda PRIVATE --expt-relaxed-constexpr -lineinfo
+# CMAKE_CUDA_STANDARD would quietly give C++17 before CMake 3.25.2.
+target_compile_options(sable_cuda PRIVATE -std=c++20 --expt-relaxed-constexpr -lineinfo
+  -Xfatbin=-compress-all
   -Xcompiler=-Wall,-Wextra,-fno-exceptions
   $<$<BOOL:${SABLE_WERROR}>:-Werror=all-warnings -Xcompiler=-Werror>)
 set_property(GLOBAL APPEND PROPERTY SABLE_LINK_LIBRARIES
