@@ -35,11 +35,6 @@ target_compile_definitions(sable_layers PRIVATE SBL_VERSION="${PROJECT_VERSION}"
 
 # The round functions in backends/portable/cipher.
 set(SABLE_CIPHER_PROGRAMS aes_tables aes_four_threads aes_bitsliced camellia blowfish cast5 des idea)
-foreach(program IN LISTS SABLE_CIPHER_PROGRAMS)
-  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/backends/portable/cipher/${program}.cl)
-    list(REMOVE_ITEM SABLE_CIPHER_PROGRAMS ${program})
-  endif()
-endforeach()
 
 add_subdirectory(backends/cpu)
 add_subdirectory(backends/cuda)

@@ -23,7 +23,8 @@ __launch_bounds__(SBL_GHASH_THREADS) void hash(const __grid_constant__ sbl_ghash
 
 sable_status run_ghash(sable_stream *stream, const sbl_ghash_job *job) {
   const CurrentGpu current(gpu_of(stream));
-  const size_t elements = job->with_table ? size_t{Ghash::TABLE_ELEMENTS} : SBL_GHASH_THREADS;
+  const size_t elements =
+      job->with_table ? size_t{Ghash::TABLE_ELEMENTS} : size_t{SBL_GHASH_THREADS};
   return launch(stream, job->with_table ? hash<true> : hash<false>,
                 {job->group_count, SBL_GHASH_THREADS, elements * sizeof(Ghash::Element)}, *job);
 }

@@ -11,7 +11,7 @@ extern const sbl_cipher_kernels kernels;
 sable_status run_ghash(sable_stream *stream, const sbl_ghash_job *job);
 
 #define SBL_DECLARE_PROGRAM(name, thread_items, item_threads)                                      \
-  __attribute__((weak)) sable_status run_##name(sable_stream *stream, const sbl_cipher_job &job);
+  sable_status run_##name(sable_stream *stream, const sbl_cipher_job &job);
 SBL_CIPHER_PROGRAMS(SBL_DECLARE_PROGRAM)
 
 } // namespace sbl::cuda::cipher
