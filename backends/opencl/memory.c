@@ -206,7 +206,7 @@ void sbl_opencl_pinned_free(sable_device *device, void *memory) {
   sbl_free(b);
 }
 
-static bool is_pinned(sable_device *device, const void *memory, size_t size) {
+bool sbl_opencl_is_pinned(sable_device *device, const void *memory, size_t size) {
   sbl_opencl_device *own = device->state;
   (void)pthread_mutex_lock(&own->memory_lock);
   const bool found = *link_to(&own->pinned_blocks, memory, size) != NULL;
@@ -226,10 +226,11 @@ sable_status sbl_opencl_copy(sable_stream *stream, void *to, const void *from, s
   SBL_TRY(sbl_opencl_locate(device, &source, direction == SBL_COPY_TO_DEVICE ? NULL : from, size));
   cl_int error = CL_SUCCESS;
   if (direction == SBL_COPY_TO_DEVICE)
-    error = sbl_cl.EnqueueWriteBuffer(queue, target.buffer, !is_pinned(device, from, size),
-                                      target.offset, size, from, 0, NULL, NULL);
+    error =
+        sbl_cl.EnqueueWriteBuffer(queue, target.buffer, !sbl_opencl_is_pinned(device, from, size),
+                                  target.offset, size, from, 0, NULL, NULL);
   else if (direction == SBL_COPY_TO_HOST)
-    error = sbl_cl.EnqueueReadBuffer(queue, source.buffer, !is_pinned(device, to, size),
+    error = sbl_cl.EnqueueReadBuffer(queue, source.buffer, !sbl_opencl_is_pinned(device, to, size),
                                      source.offset, size, to, 0, NULL, NULL);
   else
     error = sbl_cl.EnqueueCopyBuffer(queue, source.buffer, target.buffer, source.offset,

@@ -23,5 +23,6 @@ sable_status sbl_opencl_copy(sable_stream *stream, void *to, const void *from, s
 sable_status sbl_opencl_zero(sable_stream *stream, void *address, size_t size);
 sable_status sbl_opencl_pinned_alloc(sable_device *device, void **memory, size_t size);
 void sbl_opencl_pinned_free(sable_device *device, void *memory);
+bool sbl_opencl_is_pinned(sable_device *device, const void *memory, size_t size);
 
 #endif

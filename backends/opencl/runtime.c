@@ -144,4 +144,5 @@ const sbl_runtime sbl_opencl_runtime = {
     .zero = sbl_opencl_zero,
     .pinned_alloc = sbl_opencl_pinned_alloc,
     .pinned_free = sbl_opencl_pinned_free,
+    .is_pinned = sbl_opencl_is_pinned,
 };
