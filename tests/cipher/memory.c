@@ -85,8 +85,8 @@ guarded guarded_alloc(memory_kind kind, size_t size, size_t misalignment) {
   if (kind == ON_DEVICE)
     assert_ok(sable_buffer_alloc(test_stream, &memory.whole, whole_size));
   else
-    memory.whole =
-        sable_host(kind == PINNED ? take_pinned(whole_size) : malloc(whole_size), whole_size);
+    memory.whole = (sable_buffer){
+        NULL, kind == PINNED ? take_pinned(whole_size) : malloc(whole_size), whole_size};
   assert_non_null(memory.whole.address);
   memory.data = part_of(memory.whole, GUARD_SIZE + misalignment, size);
   (void)for_guards(&memory, true);

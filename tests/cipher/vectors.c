@@ -62,18 +62,18 @@ static void check_vectors(sable_aes_variant variant) {
   size_t count = 0;
   size_t failures = 0;
   size_t failures_in_a_row = 0;
-  const sable_cipher_info *last_failed = NULL;
+  const char *last_failed = "";
   assert_int_equal(fseek(vectors, 0, SEEK_SET), 0);
   assert_true(getline(&line, &capacity, vectors) > 0); /* the columns' names */
   for (; getline(&line, &capacity, vectors) > 0; count++) {
     cipher_sample sample = parse(line);
     sample.options.aes_variant = variant;
-    failures_in_a_row *= sample.info == last_failed;
+    failures_in_a_row *= strcmp(sample.info->name, last_failed) == 0;
     if (variant < variant_count(sample.info) && failures_in_a_row < MOST_REPORTS &&
         !(sample_passes(&sample, (trial_plan){0}) &&
           (sample.info->mode != SABLE_MODE_CBC || passes_as_batch(&sample)))) {
       print_error("that was line %zu\n", count + 2);
-      last_failed = sample.info;
+      last_failed = sample.info->name;
       failures++;
       failures_in_a_row++;
     }
