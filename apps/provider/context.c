@@ -58,26 +58,31 @@ void context_drop_key(cipher_context *context) {
   sable_cipher_free(context->cipher);
   streams_unlock(context->device_stream);
   context->cipher = NULL;
+  OPENSSL_cleanse(context->key, sizeof context->key);
 }
 
 bool context_set_key(cipher_context *context, const uint8_t *key, size_t key_size) {
   const sable_cipher_options options = {.struct_size = sizeof options,
                                         .staging_size = context->provider->settings.buffer_size};
+  /* Many programs give the key again with each IV; its expanded forms then stay. */
+  if (context->cipher && key_size == context->key_size_in_use &&
+      CRYPTO_memcmp(key, context->key, key_size) == 0) {
+    context->key_size = key_size;
+    return true;
+  }
   context_drop_key(context);
   if (key_size < context->info.min_key_size || key_size > context->info.max_key_size)
     return provider_fail(context->provider, PROV_R_INVALID_KEY_LENGTH,
                          "sable: %s takes a key of %zu to %zu bytes, not %zu",
                          context->algorithm->name, context->info.min_key_size,
                          context->info.max_key_size, key_size);
-  context->key_size = key_size;
+  context->key_size = context->key_size_in_use = key_size;
   /* Two-key 3DES takes its first key again as the third. */
-  uint8_t whole[SABLE_CIPHER_MAX_KEY_SIZE];
   const size_t whole_size = context->algorithm->family == FAMILY_DES3 ? 24 : key_size;
-  memcpy(whole, key, key_size);
-  memcpy(whole + key_size, key, whole_size - key_size);
+  memcpy(context->key, key, key_size);
+  memcpy(context->key + key_size, key, whole_size - key_size);
   const sable_status status =
-      sable_cipher_create(&context->cipher, context->info.name, whole, whole_size, &options);
-  OPENSSL_cleanse(whole, sizeof whole);
+      sable_cipher_create(&context->cipher, context->info.name, context->key, whole_size, &options);
   return provider_check(context->provider, PROV_R_KEY_SETUP_FAILED, status);
 }
 

@@ -13,7 +13,9 @@ typedef struct cipher_context {
   sable_cipher *cipher;         /* NULL without a key */
   sable_stream *cpu_stream;     /* NULL until it is needed */
   pooled_stream *device_stream; /* likewise */
-  size_t key_size;
+  uint8_t key[SABLE_CIPHER_MAX_KEY_SIZE];
+  size_t key_size_in_use;
+  size_t key_size; /* of the next key */
   bool encrypting;
 } cipher_context;
 

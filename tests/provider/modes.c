@@ -173,7 +173,7 @@ void key_and_iv_come_in_any_order(void **state) {
     start_both(ours, theirs, first_key ? NULL : fixture.key, first_iv ? NULL : fixture.iv);
     for (size_t step = 0; step < 5; step++) {
       update_both(ours, theirs, 33 + test_random() % 100);
-      start_both(ours, theirs, step & 1 ? fixture.key + step : NULL,
+      start_both(ours, theirs, step & 1 ? fixture.key + step / 2 : NULL,
                  step & 2 ? fixture.iv + step : NULL);
       assert_int_equal(EVP_CIPHER_CTX_get_num(ours), 0);
     }
