@@ -34,6 +34,8 @@ typedef struct sbl_key_cache {
   pid_t process;        /* that owns the stream */
   bool has_hash_inverse;
   uint8_t hash_inverse[SBL_WIDE_BLOCK];
+  bool has_tried_turn; /* of libcrypto's GCM context, from decrypting to encrypting */
+  bool can_turn;
 } sbl_key_cache;
 
 /* What a mode carries from one byte to the next. */

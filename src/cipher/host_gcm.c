@@ -9,6 +9,8 @@
  *   and its tag T gives the new hash, (T + AES(J)) / H + L. */
 #include <string.h>
 
+#include <openssl/crypto.h>
+#include <openssl/err.h>
 #include <openssl/evp.h>
 
 #include "base/memory.h"
@@ -75,7 +77,7 @@ typedef struct posed_message {
 } posed_message;
 
 /* Without `out` the data is more associated data. Only an encrypting context tells its tag, so the
- * direction is turned at the end, which leaves the hash as it is. */
+ * direction is turned at the end. */
 static bool run_posed(EVP_CIPHER_CTX *evp, posed_message *posed, bool decrypt, uint8_t *out,
                       const uint8_t *in, size_t size) {
   int written = 0;
@@ -87,10 +89,32 @@ static bool run_posed(EVP_CIPHER_CTX *evp, posed_message *posed, bool decrypt, u
          EVP_CIPHER_CTX_ctrl(evp, EVP_CTRL_AEAD_GET_TAG, SBL_WIDE_BLOCK, posed->tag) > 0;
 }
 
-static sable_status run_blocks(sable_cipher *cipher, sbl_mode_state *state, uint8_t *out,
-                               const uint8_t *in, size_t size) {
-  sbl_host_context *context = NULL;
-  SBL_TRY(sbl_libcrypto_context(cipher, &context, SBL_USE_ENCRYPT));
+/* OpenSSL does not promise that a turn keeps the hash, and its documented way takes two passes. So
+ * each context must first show that a decryption tells the same tag as the encryption did. */
+static bool can_turn(sbl_key_cache *cache, EVP_CIPHER_CTX *evp) {
+  if (cache->has_tried_turn)
+    return cache->can_turn;
+  struct {
+    posed_message sealed, opened;
+    uint8_t text[SHORTEST_RUN];
+  } trial = {0};
+  ERR_set_mark();
+  cache->has_tried_turn = true;
+  cache->can_turn = run_posed(evp, &trial.sealed, false, trial.text, trial.text, SHORTEST_RUN) &&
+                    run_posed(evp, &trial.opened, true, trial.text, trial.text, SHORTEST_RUN) &&
+                    CRYPTO_memcmp(trial.sealed.tag, trial.opened.tag, SBL_WIDE_BLOCK) == 0;
+  ERR_pop_to_mark();
+  sbl_wipe(&trial, sizeof trial);
+  return cache->can_turn;
+}
+
+/* To decrypt without hashing is to encrypt, and to ignore the hash. */
+static bool needs_turn(const sbl_mode_state *state, const uint8_t *out) {
+  return out && state->decrypt && !state->skips_hash;
+}
+
+static sable_status run_pass(sable_cipher *cipher, EVP_CIPHER_CTX *evp, sbl_mode_state *state,
+                             uint8_t *out, const uint8_t *in, size_t size) {
   const uint8_t *inverse = hash_inverse(&cipher->cache, state->hash_key);
   posed_message posed = {0};
   memcpy(posed.iv, state->position.iv, sizeof posed.iv);
@@ -101,7 +125,7 @@ static sable_status run_blocks(sable_cipher *cipher, sbl_mode_state *state, uint
   sbl_ghash_multiply(posed.iv, posed.iv, inverse);
   sbl_ghash_multiply(posed.aad, state->hash, inverse);
 
-  const bool ran = run_posed(context->evp, &posed, out && state->decrypt, out, in, size);
+  const bool ran = run_posed(evp, &posed, needs_turn(state, out), out, in, size);
 
   for (size_t i = 0; i < sizeof posed.tag; i++)
     posed.tag[i] ^= posed.mask[i];
@@ -109,6 +133,20 @@ static sable_status run_blocks(sable_cipher *cipher, sbl_mode_state *state, uint
   sbl_gcm_add_lengths(state->hash, SBL_WIDE_BLOCK + (out ? 0 : size), out ? size : 0);
   sbl_wipe(&posed, sizeof posed);
   return sbl_libcrypto_status(cipher, ran);
+}
+
+static sable_status run_blocks(sable_cipher *cipher, sbl_mode_state *state, uint8_t *out,
+                               const uint8_t *in, size_t size) {
+  sbl_host_context *context = NULL;
+  SBL_TRY(sbl_libcrypto_context(cipher, &context, SBL_USE_ENCRYPT));
+  if (!needs_turn(state, out) || can_turn(&cipher->cache, context->evp))
+    return run_pass(cipher, context->evp, state, out, in, size);
+  SBL_TRY(run_pass(cipher, context->evp, state, NULL, in, size));
+  sbl_mode_state decryption = *state;
+  decryption.skips_hash = true;
+  const sable_status status = run_pass(cipher, context->evp, &decryption, out, in, size);
+  sbl_wipe(&decryption, sizeof decryption);
+  return status;
 }
 
 void sbl_gcm_add_lengths(uint8_t block[16], uint64_t aad_size, uint64_t text_size) {

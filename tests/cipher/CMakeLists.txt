@@ -7,6 +7,7 @@ sable_add_test(vectors DEVICES cpu opencl cuda LIBRARIES cipher_rig)
 sable_add_test(random DEVICES cpu opencl cuda LIBRARIES cipher_rig)
 sable_add_test(state DEVICES cpu opencl cuda LIBRARIES cipher_rig)
 sable_add_test(refusals DEVICES cpu opencl cuda LIBRARIES cipher_rig)
+sable_add_test(gcm_turn DEVICES cpu LIBRARIES cipher_rig ${CMAKE_DL_LIBS})
 sable_add_test(large SLOW DEVICES cpu cuda LIBRARIES cipher_rig)
 
 # The example sees what a user sees: the public headers and the shared library.
