@@ -152,7 +152,8 @@ sable_status sable_cipher_update(sable_stream *stream, sable_cipher *cipher, sab
 /* What an update with that many bytes would write now: less than a block more. */
 size_t sable_cipher_update_size(const sable_cipher *cipher, size_t in_size);
 
-/* Ends a message of any mode but GCM. Only padding writes anything here, at most a block. */
+/* Ends a message of any mode but GCM. It writes at most a block: the one with the padding, or the
+ * one that was held back before padding was switched off. */
 sable_status sable_cipher_finish(sable_stream *stream, sable_cipher *cipher, sable_buffer out,
                                  size_t *written);
 

@@ -88,14 +88,14 @@ static size_t padding_size(const uint8_t *block, uint32_t block_size) {
 }
 
 /* Works on a copy of the message, which a refusal of `out` can then leave as it was. */
-static sable_status finish_padded(sable_stream *stream, sable_cipher *cipher, sbl_message *ended,
-                                  sable_buffer out, size_t *written) {
+static sable_status finish_block(sable_stream *stream, sable_cipher *cipher, sbl_message *ended,
+                                 sable_buffer out, size_t *written) {
   const size_t block_size = block_size_of(cipher);
   const size_t missing = block_size - ended->held_size;
   memset(ended->held + ended->held_size, (int)missing, missing);
   SBL_TRY(transform_block(stream, cipher, &ended->state, ended->held));
   size_t size = block_size;
-  if (ended->state.decrypt) {
+  if (ended->state.decrypt && !cipher->options.no_padding) {
     size -= padding_size(ended->held, (uint32_t)block_size);
     if (size == block_size)
       return SBL_FAIL(
@@ -113,12 +113,10 @@ sable_status sbl_blocks_finish(sable_stream *stream, sable_cipher *cipher, sable
                                size_t *written) {
   const size_t held_size = cipher->message.held_size;
   SBL_TRY(sbl_blocks_check_size(cipher, held_size));
-  if (cipher->options.no_padding)
-    return held_size ? SBL_FAIL(SABLE_ERROR_DATA, "padding was switched off after the last block; "
-                                                  "an empty update gives that block")
-                     : SABLE_OK;
+  if (cipher->options.no_padding && held_size == 0) /* else it was switched off just now */
+    return SABLE_OK;
   sbl_message ended = cipher->message;
-  const sable_status status = finish_padded(stream, cipher, &ended, out, written);
+  const sable_status status = finish_block(stream, cipher, &ended, out, written);
   sbl_wipe(&ended, sizeof ended);
   return status;
 }

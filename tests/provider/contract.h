@@ -17,6 +17,7 @@
   X(random_pieces_agree)                                                                           \
   X(calls_of_4_kib_agree)                                                                          \
   X(padding_is_held_back_and_checked)                                                              \
+  X(padding_may_be_switched_off_before_the_final_call)                                             \
   X(short_output_and_no_key_are_refused)                                                           \
   X(cbc_decrypts_in_place_across_buffers)                                                          \
   X(key_and_iv_come_in_any_order)                                                                  \

@@ -113,6 +113,22 @@ void padding_is_held_back_and_checked(void **state) {
   close_both(ours, theirs);
 }
 
+void padding_may_be_switched_off_before_the_final_call(void **state) {
+  (void)state;
+  uint8_t out[ROOM];
+  uint8_t expected[ROOM];
+  EVP_CIPHER_CTX *ours = open_ours("AES-128-CBC", false);
+  EVP_CIPHER_CTX *theirs = open_theirs("AES-128-CBC", false);
+  update_both(ours, theirs, 48);
+  assert_done(EVP_CIPHER_CTX_set_padding(ours, 0));
+  assert_done(EVP_CIPHER_CTX_set_padding(theirs, 0));
+  assert_int_equal(finish(theirs, expected), 16);
+  assert_int_equal(finish(ours, out), 16);
+  assert_memory_equal(out, expected, 16);
+  update_both(ours, theirs, 32);
+  close_both(ours, theirs);
+}
+
 static const OSSL_DISPATCH *find_entry(const OSSL_ALGORITHM *algorithm, int id) {
   const OSSL_DISPATCH *entry = algorithm->implementation;
   while (entry->function_id != id)
