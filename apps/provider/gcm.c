@@ -95,6 +95,8 @@ bool gcm_resume(gcm_context *context) {
   if (!context_start(base, context->iv, context->iv_size))
     return false;
   context->iv_state = IV_IN_USE;
+  if (base->encrypting) /* a counted IV begins a message without an init */
+    context->tag_size = 0;
   return true;
 }
 

@@ -37,6 +37,7 @@
   X(gcm_takes_any_iv_and_associated_data)                                                          \
   X(counters_wrap_as_their_mode_says)                                                              \
   X(gcm_refuses_a_spent_iv_and_a_wrong_tag)                                                        \
+  X(a_gcm_tag_does_not_outlast_its_message)                                                        \
   X(gcm_records_agree)                                                                             \
   X(cbc_records_agree)                                                                             \
   X(bad_record_padding_looks_like_a_bad_mac)

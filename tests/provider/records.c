@@ -119,6 +119,21 @@ static EVP_CIPHER_CTX *open_gcm_records(OSSL_LIB_CTX *library, bool encrypting) 
   return context;
 }
 
+/* As SSH counts its IVs, with no init between messages. */
+void a_gcm_tag_does_not_outlast_its_message(void **state) {
+  (void)state;
+  uint8_t out[ROOM];
+  EVP_CIPHER_CTX *ours = open_gcm_records(fixture.library, true);
+  for (int message = 0; message < 2; message++) {
+    assert_done(EVP_CIPHER_CTX_ctrl(ours, EVP_CTRL_GCM_IV_GEN, 8, out));
+    update(ours, out, fixture.text, 50);
+    assert_fails(EVP_CIPHER_CTX_ctrl(ours, EVP_CTRL_AEAD_GET_TAG, TAG_SIZE, out), "finish");
+    finish(ours, out);
+    assert_done(EVP_CIPHER_CTX_ctrl(ours, EVP_CTRL_AEAD_GET_TAG, TAG_SIZE, out));
+  }
+  EVP_CIPHER_CTX_free(ours);
+}
+
 /* The bytes that come of it, or -1. */
 static int process_gcm_record(EVP_CIPHER_CTX *context, uint8_t *record, size_t size) {
   const size_t told = EVP_CIPHER_CTX_is_encrypting(context) ? size - TAG_SIZE : size;
