@@ -33,6 +33,8 @@ EXCEPTIONS = {
     ("src/device/torus_kernels.h", "include/sable/torus.h"),
     ("include/sable/key.h", "include/sable/device.h"),
 }
+# A round function that libcrypto lacks is built for the host too.
+SHARED_SOURCES = {("src/cipher/idea.c", "backends/portable/cipher/idea.cl")}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 CUDA_HEADER = re.compile(r"cuda[\w/]*\.h|cuda/\w+$|cooperative_groups|cub/|thrust/|mma\.h|nvml\.h")
@@ -55,6 +57,8 @@ def layer_of(path: Path) -> str:
 
 def library_fault(source: Path, target: Path) -> str | None:
     """What is wrong with an include of a file in src or include."""
+    if (str(source), str(target)) in SHARED_SOURCES:
+        return None
     if target.parts[0] not in ("include", "src"):
         return "back ends are reached only through the tables of src/device"
     if source.parts[0] == "include" and target.parts[0] != "include":

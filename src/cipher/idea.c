@@ -3,36 +3,26 @@
 
 #include <string.h>
 
-/* Modulo 65537, of which 65536 is written 0, by a key of 1 to 65536. Since 2^16 is -1, the residue
- * is the product's low part less its high part. */
-static uint16_t multiply(uint16_t quarter, uint32_t key) {
-  const uint64_t product = (uint64_t)(uint16_t)(quarter - 1) * key + key;
-  const uint64_t difference = (product & 0xffff) - (product >> 16);
-  return (uint16_t)(difference + (difference >> 63));
+/* The round function is the GPU's. This is as much of its dialect as it needs. */
+#define FUNCTION static inline __attribute__((always_inline, unused))
+#define GLOBAL
+#define LOCAL
+#define UNROLL _Pragma("GCC unroll 8")
+#define swap_bytes __builtin_bswap32
+
+FUNCTION uint32_t rotate_left(uint32_t word, uint32_t count) {
+  return word << count % 32 | word >> -count % 32;
 }
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include "portable/cipher/idea.cl"
+#pragma GCC diagnostic pop
+
 static uint64_t crypt_bytes(const sbl_schedule *schedule, uint64_t bytes) {
-  const uint32_t *keys = schedule->round_keys;
-  const uint64_t block = __builtin_bswap64(bytes);
-  uint16_t quarters[4] = {(uint16_t)(block >> 48), (uint16_t)(block >> 32), (uint16_t)(block >> 16),
-                          (uint16_t)block};
-  for (uint32_t round = 0; round < schedule->round_count; round++, keys += 6) {
-    const uint16_t first = multiply(quarters[0], keys[0]);
-    const uint16_t second = (uint16_t)(quarters[1] + keys[1]);
-    const uint16_t third = (uint16_t)(quarters[2] + keys[2]);
-    const uint16_t fourth = multiply(quarters[3], keys[3]);
-    const uint16_t inner = multiply(first ^ third, keys[4]);
-    const uint16_t left_mask = multiply((uint16_t)((second ^ fourth) + inner), keys[5]);
-    const uint16_t right_mask = (uint16_t)(inner + left_mask);
-    quarters[0] = first ^ left_mask;
-    quarters[1] = third ^ left_mask;
-    quarters[2] = second ^ right_mask;
-    quarters[3] = fourth ^ right_mask;
-  }
-  return __builtin_bswap64((uint64_t)multiply(quarters[0], keys[0]) << 48 |
-                           (uint64_t)(uint16_t)(quarters[2] + keys[1]) << 32 |
-                           (uint64_t)(uint16_t)(quarters[1] + keys[2]) << 16 |
-                           multiply(quarters[3], keys[3]));
+  uint32_t block[BLOCK_WORDS] = {(uint32_t)bytes, (uint32_t)(bytes >> 32)};
+  crypt_block(block, schedule->round_keys);
+  return (uint64_t)block[1] << 32 | block[0];
 }
 
 void sbl_idea_ecb(const sbl_schedule *schedule, void *out, const void *in, size_t size) {

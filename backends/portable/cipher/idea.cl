@@ -60,6 +60,7 @@ FUNCTION void crypt_block(uint32_t *block, const uint32_t *keys) {
   block[1] = swap_bytes(quarters[2] << 16 | (quarters[3] & 0xffff));
 }
 
+// NOLINTNEXTLINE(misc-unused-parameters): it has no tables
 FUNCTION void crypt(uint32_t blocks[THREAD_ITEMS][BLOCK_WORDS], LOCAL uint32_t *memory,
                     const sbl_cipher_arguments *arguments) {
   UNROLL
