@@ -26,9 +26,13 @@ typedef struct staging_lane {
   sable_buffer owed; /* ordinary memory that awaits the contents of `pinned` */
 } staging_lane;
 
-/* The first lane runs on the stream that owns them all. */
+/* The first lane runs on the stream that owns them all. If a call has several pieces, each
+ * direction's copies queue on a stream of their own, which keeps the link busiest. */
 struct sbl_staging {
   staging_lane lanes[LANE_COUNT];
+  sable_stream *arrivals;
+  sable_stream *departures;
+  sable_event *handover;
 };
 
 typedef struct call_route {
@@ -60,6 +64,9 @@ static void free_staging(sable_stream *stream) {
       sable_stream_free(lane->stream);
   }
   (void)sable_stream_wait(stream);
+  sable_stream_free(stream->staging->arrivals);
+  sable_stream_free(stream->staging->departures);
+  sable_event_free(stream->staging->handover);
   sbl_free(stream->staging);
   stream->staging = NULL;
 }
@@ -96,7 +103,24 @@ static sable_status equip(sable_stream *owner, staging_lane *lane, const call_ro
   return SABLE_OK;
 }
 
+static sable_status equip_link(struct sbl_staging *staging, sable_device *device) {
+  if (!staging->arrivals)
+    SBL_TRY(sable_stream_create(device, &staging->arrivals));
+  if (!staging->departures)
+    SBL_TRY(sable_stream_create(device, &staging->departures));
+  return staging->handover ? SABLE_OK : sable_event_create(device, &staging->handover);
+}
+
 /* ---- A piece's way ---- */
+
+/* What is queued on `to` from now on comes after what is queued on `from`. */
+static sable_status hand_over(const struct sbl_staging *staging, sable_stream *to,
+                              sable_stream *from) {
+  if (to == from)
+    return SABLE_OK;
+  SBL_TRY(sable_event_record(from, staging->handover));
+  return sable_stream_wait_event(to, staging->handover);
+}
 
 /* One core copies at a fraction of the link's speed. */
 static void copy_with_threads(void *to, const void *from, size_t size, int thread_count) {
@@ -122,23 +146,33 @@ static sable_status drain(staging_lane *lane, const call_route *route) {
   return SABLE_OK;
 }
 
-static sable_status send(staging_lane *lane, const call_route *route, const sbl_staged_work *work,
-                         size_t offset, size_t size) {
+static sable_status send(const struct sbl_staging *staging, staging_lane *lane,
+                         const call_route *route, const sbl_staged_work *work, size_t offset,
+                         size_t size) {
   const sable_buffer in = sbl_data_part(route->in, offset, size);
   const sable_buffer out = sbl_data_part(route->out, offset, size);
   const bool returns = out.address && !out.device;
   const sbl_piece piece = {lane->stream, returns ? lane->out.address : out.address,
                            in.device ? in.address : lane->in.address, size, in};
+  const bool alone = route->piece_size >= route->in.size;
+  sable_stream *arrivals = alone ? lane->stream : staging->arrivals;
+  sable_stream *departures = alone ? lane->stream : staging->departures;
   lane->busy = true;
   if (route->bounces_in)
     copy_with_threads(lane->pinned.address, in.address, size, route->thread_count);
-  if (!in.device)
-    SBL_TRY(sable_buffer_write(lane->stream, lane->in,
+  if (!in.device) {
+    SBL_TRY(hand_over(staging, arrivals, lane->stream));
+    SBL_TRY(sable_buffer_write(arrivals, lane->in,
                                route->bounces_in ? lane->pinned.address : in.address, size));
+    SBL_TRY(hand_over(staging, lane->stream, arrivals));
+  }
   SBL_TRY(work->launch(work->context, &piece));
-  if (returns)
-    SBL_TRY(sable_buffer_read(lane->stream, route->bounces_out ? lane->pinned.address : out.address,
+  if (returns) {
+    SBL_TRY(hand_over(staging, departures, lane->stream));
+    SBL_TRY(sable_buffer_read(departures, route->bounces_out ? lane->pinned.address : out.address,
                               size, lane->out));
+    SBL_TRY(hand_over(staging, lane->stream, departures));
+  }
   if (route->bounces_out)
     lane->owed = out;
   return SABLE_OK;
@@ -146,8 +180,10 @@ static sable_status send(staging_lane *lane, const call_route *route, const sbl_
 
 static sable_status send_all(sable_stream *stream, const call_route *route,
                              const sbl_staged_work *work, size_t *piece_count) {
-  if (route->piece_size < route->in.size) /* the other lanes need what is queued, such as a key */
-    SBL_TRY(sable_stream_wait(stream));
+  if (route->piece_size < route->in.size) {
+    SBL_TRY(equip_link(stream->staging, stream->device));
+    SBL_TRY(sable_stream_wait(stream)); /* the other lanes need what is queued, such as a key */
+  }
   for (size_t done = 0; done < route->in.size; ++*piece_count) {
     const size_t most = sbl_size_min(route->piece_size, route->in.size - done);
     const size_t size = work->cut ? work->cut(work->context, most) : most;
@@ -155,7 +191,7 @@ static sable_status send_all(sable_stream *stream, const call_route *route,
     if (route->bounces_in || route->bounces_out)
       SBL_TRY(drain(lane, route));
     SBL_TRY(equip(stream, lane, route));
-    SBL_TRY(send(lane, route, work, done, size));
+    SBL_TRY(send(stream->staging, lane, route, work, done, size));
     done += size;
   }
   return SABLE_OK;
