@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
   char *program = realpath(argv[0], NULL);
   if (!program)
     return EXIT_FAILURE;
-  (void)snprintf(fixture.module, sizeof fixture.module, "%s/../../lib/ossl-modules/sable.so",
+  (void)snprintf(fixture.module_folder, sizeof fixture.module_folder, "%s/../../lib/ossl-modules",
                  dirname(program));
   free(program);
 

@@ -54,14 +54,15 @@ bool load_provider(const char *format, ...) {
   assert_non_null(file);
   (void)fprintf(file,
                 "openssl_conf = init\n[init]\nproviders = providers\n[providers]\nsable = sable\n"
-                "[sable]\nmodule = \"%s\"\n",
-                fixture.module);
+                "[sable]\n");
   va_list arguments;
   va_start(arguments, format);
   (void)vfprintf(file, format, arguments);
   va_end(arguments);
   assert_int_equal(fclose(file), 0);
   fixture.library = OSSL_LIB_CTX_new();
+  /* OpenSSL 3.0.13 ignores the `module` of a provider that its configuration does not activate. */
+  assert_done(OSSL_PROVIDER_set_default_search_path(fixture.library, fixture.module_folder));
   assert_done(OSSL_LIB_CTX_load_config(fixture.library, path));
   fixture.provider = OSSL_PROVIDER_load(fixture.library, "sable");
   return fixture.provider;

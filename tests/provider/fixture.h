@@ -26,7 +26,7 @@ enum { CIPHER_COUNT = 35, TAG_SIZE = 16, MAX_MESSAGE = 1500, ROOM = MAX_MESSAGE 
 extern const char *const cipher_names[CIPHER_COUNT];
 
 typedef struct test_fixture {
-  char module[4096];
+  char module_folder[4096];
   const char *device;
   bool forced;             /* the threshold is 0, and not its default */
   OSSL_LIB_CTX *reference; /* the default and legacy providers */

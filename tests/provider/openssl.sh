@@ -100,7 +100,9 @@ check_rand() {
 check_speed() {
   cipher=$1
   shift
-  ours speed -elapsed -seconds 1 -bytes 16384 "$@" -evp "$cipher" >speeds || fail "speed $*"
+  seconds=1
+  [ "$side" = cpu ] || seconds=3 # a device may start within the timed run
+  ours speed -elapsed -seconds $seconds -bytes 16384 "$@" -evp "$cipher" >speeds || fail "speed $*"
   grep -Eq '[1-9][0-9]*\.[0-9]+k' speeds || fail "speed $* gave no speed"
   worked "$cipher" "$side"
 }
