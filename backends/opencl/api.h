@@ -9,17 +9,16 @@
 
 #include "sable/status.h"
 
-#define SBL_OPENCL_CALLS(X)                                                                        \
-  X(BuildProgram)                                                                                  \
-  X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)                           \
-      X(CreateProgramWithSource) X(EnqueueBarrierWithWaitList) X(EnqueueCopyBuffer)                \
-          X(EnqueueFillBuffer) X(EnqueueMapBuffer) X(EnqueueMarkerWithWaitList)                    \
-              X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject)                \
-                  X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo)        \
-                      X(GetEventInfo) X(GetEventProfilingInfo) X(GetPlatformIDs)                   \
-                          X(GetProgramBuildInfo) X(ReleaseCommandQueue) X(ReleaseEvent)            \
-                              X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram)               \
-                                  X(SetKernelArg) X(WaitForEvents)
+/* clang-format off */
+#define SBL_OPENCL_CALLS(X) \
+  X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel) \
+  X(CreateProgramWithSource) X(EnqueueBarrierWithWaitList) X(EnqueueCopyBuffer) \
+  X(EnqueueFillBuffer) X(EnqueueMapBuffer) X(EnqueueMarkerWithWaitList) X(EnqueueNDRangeKernel) \
+  X(EnqueueReadBuffer) X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) \
+  X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) X(GetEventProfilingInfo) X(GetPlatformIDs) \
+  X(GetProgramBuildInfo) X(ReleaseCommandQueue) X(ReleaseEvent) X(ReleaseKernel) \
+  X(ReleaseMemObject) X(ReleaseProgram) X(SetKernelArg) X(WaitForEvents)
+/* clang-format on */
 
 #define SBL_OPENCL_POINTER(name) __typeof__(cl##name) *(name);
 typedef struct sbl_opencl_api {

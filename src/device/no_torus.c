@@ -8,10 +8,11 @@ static sable_status refuse(const sable_stream *stream) {
                   stream->device->name);
 }
 
-#define JOBS(X)                                                                                    \
-  X(expand)                                                                                        \
-  X(affine) X(combine) X(fft) X(keyswitch) X(bootstrap) X(multiply) X(rotate_sum)                  \
-      X(modulus_switch) X(extract) X(cmux)
+/* clang-format off */
+#define JOBS(X) \
+  X(expand) X(affine) X(combine) X(fft) X(keyswitch) X(bootstrap) X(multiply) X(rotate_sum) \
+  X(modulus_switch) X(extract) X(cmux)
+/* clang-format on */
 
 #define REFUSE_JOB(name)                                                                           \
   static sable_status name(sable_stream *stream, const sbl_##name##_job *job) {                    \

@@ -18,7 +18,9 @@ mkdir store links
 ln -s ../store/target links/near
 ln -s "$PWD/links/near" far
 succeeds '' encrypt t.csv -o far
-[ -L far ] && [ -L links/near ] || fail "a link was replaced"
+for link in far links/near; do
+  [ -L $link ] || fail "the link $link was replaced"
+done
 answers 2,3 store/target "$sql"
 mkfifo pipe
 for target in absent pipe store k/secret.key t.csv; do ln -s "$target" "to-${target##*/}"; done
@@ -74,12 +76,14 @@ mkdir many
 for i in $(seq 24); do
   printf 'a\n%s\n' "$i" | succeeds '' encrypt --like t.sable - -o "many/$i"
 done
+# shellcheck disable=SC3045 # dash and bash both have it
 (ulimit -n 16 && answers 24,300 many/* "$sql")
 
 echo "standard input"
 printf 'A title\na\n5\n6\n' >titled.csv
 { read -r _ && succeeds '' encrypt - -o titled.sable; } <titled.csv
 answers 2,11 titled.sable "$sql"
+# shellcheck disable=SC2094 # that is the mistake to refuse
 refuses 1 'also an input' encrypt --force - -o t.csv <t.csv
 printf 'a;b\n1.000;1\n12.000;1\n' |
   refuses 1 "standard input, line 2, column 'a': '1.000' may" encrypt --like t.sable - -o out

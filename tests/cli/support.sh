@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # What the tests of the command share. They take PATH-TO-SABLE DEVICE, and run in a scratch folder.
 
 program=$(realpath "$1")
@@ -9,7 +10,7 @@ device=$2
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 mkdir "$logs/work"
-cd "$logs/work"
+cd "$logs/work" || exit
 
 sable() { "$program" "$@"; }
 keygen() { sable keygen --params insecure-test "$@"; }

@@ -33,6 +33,8 @@ for tests in levelled expand fft multiply keyswitch packing steps selector '*def
 done
 start memcheck table_encrypted
 start memcheck lookup_tables
+start memcheck cipher_random
+start racecheck cipher_state 'ctr_seeks*'
 for tool in racecheck synccheck; do
   for tests in '*briefly' 'odd_dimensions*' 'a_cmux*' 'masks*' 'products_fit*' 'a_sum_of_errors*'; do
     start $tool torus_operations "$tests"

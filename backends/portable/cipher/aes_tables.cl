@@ -33,8 +33,8 @@ FUNCTION void run_round(uint32_t *state, LOCAL const uint32_t *memory, const uin
 #define HAS_COUNTER_MEMO
 typedef struct CounterMemo {
   bool filled;
-  uint32_t other_bytes; // of the last word; no launch is long enough to bring them round again
-  uint32_t first_round; // column 1, without byte 14's share
+  uint32_t other_bytes;     // of the last word; no launch is long enough to bring them round again
+  uint32_t first_round;     // column 1, without byte 14's share
   uint32_t second_round[4]; // without that column's shares
 } CounterMemo;
 

@@ -172,7 +172,8 @@ FUNCTION void advance_message(Message *message, Block block) {
 FUNCTION void after_message_block(Task task, uint32_t item, uint32_t step, const Message *message) {
   if ((step + 1) % BURST_BLOCKS != 0)
     return;
-  const uint64_t burst = message_start(task, item) + (uint64_t)(step + 1 - BURST_BLOCKS) * BLOCK_BYTES;
+  const uint64_t burst =
+      message_start(task, item) + (uint64_t)(step + 1 - BURST_BLOCKS) * BLOCK_BYTES;
   const uint64_t end = message_start(task, item + 1);
   UNROLL
   for (uint32_t i = 0; i < BURST_BLOCKS; i++)
