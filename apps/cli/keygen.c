@@ -22,6 +22,8 @@ typedef struct key_paths {
 
 typedef struct keygen {
   const char *folder;
+  const char *from; /* an existing secret key, or NULL */
+  size_t key_count; /* to write: without the secret key if it exists */
   bool force;
   cli_folders folders;
   uint32_t extras;
@@ -45,7 +47,7 @@ static int join(char path[PATH_MAX], const char *folder, const char *prefix, con
 }
 
 static int check_replaceable(const keygen *job) {
-  for (size_t i = KEY_COUNT; i-- > 0;) {
+  for (size_t i = job->key_count; i-- > 0;) {
     const char *path = job->paths[i].final;
     struct stat existing;
     if (lstat(path, &existing) != 0)
@@ -56,16 +58,30 @@ static int check_replaceable(const keygen *job) {
       return CLI_FAIL("%s is a link; remove it, or give -o the folder that it leads to", path);
     CLI_TRY(cli_check(sable_file_check_output(path, SABLE_FILE_SECRET_KEY, true)));
     if (!job->force)
-      return CLI_FAIL("%s already exists; give -o another folder, or add --force and lose all "
-                      "that the old key encrypted",
-                      path);
+      return CLI_FAIL("%s already exists; give -o another folder, or add --force%s", path,
+                      job->from ? "" : " and lose all that the old key encrypted");
   }
+  return CLI_DONE;
+}
+
+/* New keys for an existing secret key must not end up beside another one. */
+static int check_same_secret(const keygen *job) {
+  const char *path = job->paths[SECRET_KEY].final;
+  if (!job->from || access(path, F_OK) != 0)
+    return CLI_DONE;
+  sable_key_info ours = {.struct_size = sizeof ours};
+  sable_key_info theirs = ours;
+  CLI_TRY(cli_check(sable_secret_key_describe(&ours, job->secret)));
+  CLI_TRY(cli_check(sable_file_describe_key(&theirs, path)));
+  if (memcmp(&ours.fingerprint, &theirs.fingerprint, sizeof ours.fingerprint) != 0)
+    return CLI_FAIL("%s is another key than %s; give -o another folder", path, job->from);
   return CLI_DONE;
 }
 
 static int prepare_folders(keygen *job) {
   for (size_t i = 0; i < KEY_COUNT; i++)
     CLI_TRY(join(job->paths[i].final, job->folder, "", KEY_NAMES[i]));
+  CLI_TRY(check_same_secret(job));
   CLI_TRY(check_replaceable(job));
   CLI_TRY(cli_make_folders(&job->folders, job->folder));
   CLI_TRY(join(job->staging, job->folder, "", ".sable-XXXXXX"));
@@ -104,35 +120,40 @@ static void inherit_permissions(const keygen *job) {
 static int move_keys(const keygen *job) {
   inherit_permissions(job);
   size_t moved = 0;
-  while (moved < KEY_COUNT && move_key(&job->paths[moved]) == CLI_DONE)
+  while (moved < job->key_count && move_key(&job->paths[moved]) == CLI_DONE)
     moved++;
   for (size_t i = 0; i < moved; i++) {
-    if (moved == KEY_COUNT) {
+    if (moved == job->key_count) {
       (void)unlink(job->paths[i].replaced);
     } else {
       (void)unlink(job->paths[i].final);
       (void)rename(job->paths[i].replaced, job->paths[i].final);
     }
   }
-  return moved == KEY_COUNT ? CLI_DONE : CLI_FAILED;
+  return moved == job->key_count ? CLI_DONE : CLI_FAILED;
 }
 
 static int make_keys(keygen *job, const sable_tfhe_params *params) {
+  sable_key_info info = {.struct_size = sizeof info};
+  CLI_TRY(cli_check(job->from ? sable_secret_key_load(&job->secret, job->from)
+                              : sable_tfhe_secret_key_generate(&job->secret, params)));
+  CLI_TRY(cli_check(sable_secret_key_describe(&info, job->secret)));
   CLI_TRY(prepare_folders(job));
-  CLI_TRY(cli_check(sable_tfhe_secret_key_generate(&job->secret, params)));
   CLI_TRY(cli_check(sable_tfhe_public_key_generate(&job->public_key, job->secret)));
   CLI_TRY(cli_check(sable_tfhe_server_key_generate_with(&job->server, job->secret, job->extras)));
-  CLI_TRY(cli_check(sable_secret_key_save(job->secret, job->paths[SECRET_KEY].staged, false)));
+  if (!job->from)
+    CLI_TRY(cli_check(sable_secret_key_save(job->secret, job->paths[SECRET_KEY].staged, false)));
   CLI_TRY(cli_check(sable_public_key_save(job->public_key, job->paths[PUBLIC_KEY].staged, false)));
   CLI_TRY(cli_check(sable_server_key_save(job->server, job->paths[SERVER_KEY].staged, false)));
   if (cli_interrupted())
     return CLI_FAIL("stopped before the end; nothing was written");
   CLI_TRY(check_replaceable(job));
   CLI_TRY(move_keys(job));
-  cli_note("wrote %s, which stays with you; %s, for whoever encrypts; and %s, for whoever runs "
-           "queries%s",
-           job->paths[SECRET_KEY].final, job->paths[PUBLIC_KEY].final, job->paths[SERVER_KEY].final,
-           params->allow_insecure ? "; these keys are INSECURE, and only for tests" : "");
+  cli_note("wrote %s%s%s, for whoever encrypts; and %s, for whoever runs queries%s",
+           job->from ? "" : job->paths[SECRET_KEY].final,
+           job->from ? "" : ", which stays with you; ", job->paths[PUBLIC_KEY].final,
+           job->paths[SERVER_KEY].final,
+           info.insecure ? "; these keys are INSECURE, and only for tests" : "");
   return CLI_DONE;
 }
 
@@ -149,13 +170,19 @@ static void clean_up(const keygen *job) {
 static int run(const cli_arguments *arguments) {
   const char *scheme = cli_value(arguments, "scheme");
   const char *name = cli_value(arguments, "params");
+  const char *from = cli_value(arguments, "from");
+  if (from && (scheme || name))
+    return CLI_MISUSE(arguments->verb, "--from takes the scheme and the parameters from its key");
   if (scheme && strcmp(scheme, sable_scheme_name(SABLE_SCHEME_TFHE)) != 0)
     return CLI_MISUSE(arguments->verb, "there is no scheme '%s', only tfhe", scheme);
   sable_tfhe_params params = {.struct_size = sizeof params};
   if (sable_tfhe_params_named(&params, name ? name : "default") != SABLE_OK)
     return CLI_MISUSE(arguments->verb, "%s", sable_last_error());
   CLI_TRY(cli_check_device(arguments));
-  keygen job = {.folder = cli_value(arguments, "output"), .force = cli_flag(arguments, "force")};
+  keygen job = {.folder = cli_value(arguments, "output"),
+                .from = from,
+                .key_count = from ? SECRET_KEY : KEY_COUNT,
+                .force = cli_flag(arguments, "force")};
   job.extras = cli_flag(arguments, "wide-lookups") ? SABLE_TFHE_KEY_WIDE_LOOKUPS : 0;
   cli_hold_signals();
   const int status = make_keys(&job, &params);
@@ -176,6 +203,9 @@ const cli_verb cli_keygen = {
                  .value_name = "NAME",
                  .help = "a set that 'sable params' lists; tables need one of 4 bits"},
                 {.name = "wide-lookups", .help = "add the large keys for tables of up to 16 bits"},
+                {.name = "from",
+                 .value_name = "KEY",
+                 .help = "make the other two keys for this secret key"},
                 {.name = "force", .help = "replace keys that are in DIR already"},
                 CLI_SECRET_DEVICE_OPTION},
     .run = run,

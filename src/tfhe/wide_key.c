@@ -49,8 +49,8 @@ static sable_status generate(sbl_key_part *parts, const sbl_tfhe_secret_key *sec
 const sbl_tfhe_feature sbl_tfhe_wide_feature = {
     .purpose = "lookups of more than 4 bits",
     .request = SABLE_TFHE_KEY_WIDE_LOOKUPS,
-    .mend = "make one with `sable keygen --wide-lookups`, or give SABLE_TFHE_KEY_WIDE_LOOKUPS to "
-            "sable_tfhe_server_key_generate_with",
+    .mend = "make one with `sable keygen --wide-lookups --from secret.key`, or give "
+            "SABLE_TFHE_KEY_WIDE_LOOKUPS to sable_tfhe_server_key_generate_with",
     .design = design,
     .fits = fits,
     .generate = generate};

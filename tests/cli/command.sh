@@ -51,7 +51,17 @@ echo "keys on request"
 succeeds '' keygen --wide-lookups -o large
 succeeds 'part:       wide' sable info large/server.key
 refuses 1 'cannot have keys for' sable keygen --params boolean --wide-lookups -o new
+refuses 1 'is another key' sable keygen --from k/secret.key --force -o large
+refuses 2 'takes the scheme' sable keygen --from k/secret.key --params default -o new
 rm -r large
+cp -r k later
+refuses 1 'later/public.key already exists' sable keygen --from later/secret.key -o later
+succeeds '' sable keygen --wide-lookups --from later/secret.key --force -o later
+succeeds 'part:       wide' sable info later/server.key
+cmp k/secret.key later/secret.key || fail "--from changed the secret key"
+succeeds '' sable query --key later/server.key t.sable 'SELECT count(*) FROM t' -o later/r.sable
+succeeds 'count' sable decrypt --key k/secret.key later/r.sable
+rm -r later
 
 echo "usage"
 succeeds 'sable 0.' sable --version
