@@ -129,8 +129,10 @@ static sable_status run_on_device(sable_stream *stream, sable_cipher *cipher, cb
                                 .cut = cut,
                                 .launch = launch};
   SBL_TRY(sbl_cipher_device_key(stream, cipher, &batch->key, sbl_use_of(decrypt)));
-  SBL_TRY(sbl_stage(stream, &work, out, in));
-  return batch->ivs.device ? SABLE_OK : sable_stream_wait(stream);
+  const sable_status status = sbl_stage(stream, &work, out, in);
+  /* After a failure too, a copy from the caller's IVs may be queued. */
+  const sable_status waited = batch->ivs.device ? SABLE_OK : sable_stream_wait(stream);
+  return status == SABLE_OK ? waited : status;
 }
 
 sable_status sable_cipher_batch(sable_stream *stream, sable_cipher *cipher,

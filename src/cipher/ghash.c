@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/status.h"
+#include "cipher/data.h"
 #include "device/cipher_kernels.h"
 
 /* ---- The field. Read as a big-endian number, a block has x^0 in its highest bit. ---- */
@@ -122,8 +123,7 @@ static sable_status run_two_passes(sable_stream *stream, sbl_ghash_job job, elem
   sable_status status = run_pass(stream, job, base);
   if (status == SABLE_OK)
     status = run_pass(stream, joining, base);
-  (void)sable_buffer_zero(stream, sums);
-  sable_buffer_free(stream, &sums);
+  sbl_scratch_free(stream, &sums);
   return status;
 }
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/status.h"
+#include "cipher/data.h"
 #include "device/device.h"
 
 enum { WIDE_BLOCK = 16 };
@@ -16,13 +17,8 @@ sable_status sbl_device_key_create(sable_stream *stream, sbl_device_key *key,
                            schedule->table_words * sizeof(uint32_t));
 }
 
-static void wipe_and_free(sable_stream *stream, sable_buffer *buffer) {
-  (void)sable_buffer_zero(stream, *buffer);
-  sable_buffer_free(stream, buffer);
-}
-
 void sbl_device_key_free(sable_stream *stream, sbl_device_key *key) {
-  wipe_and_free(stream, &key->tables);
+  sbl_scratch_free(stream, &key->tables);
 }
 
 /* Adds to `count` bytes, from `lowest` in steps of `direction`. */
@@ -161,6 +157,6 @@ sable_status sbl_launch_xts(sable_stream *stream, const sbl_device_key *key,
     sbl_sector_add((uint8_t *)job.arguments.iv, done);
     status = run_sectors(stream, key, tweak_key, job, sbl_size_min(most, sector_count - done));
   }
-  wipe_and_free(stream, &tweaks);
+  sbl_scratch_free(stream, &tweaks);
   return status;
 }
