@@ -35,10 +35,8 @@ find_missing() {
     need_program openssl openssl
     need_program valgrind valgrind
     need_header sqlite3.h libsqlite3-dev
-    need_header gcrypt.h libgcrypt20-dev
     need_program sqlite3 sqlite3
     [[ -e /etc/OpenCL/vendors/pocl.icd ]] || missing+=(pocl-opencl-icd)
-    need_program openssl openssl
     ;;
   lint)
     need_program git git
