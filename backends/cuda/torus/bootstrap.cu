@@ -121,6 +121,7 @@ size_t bootstrap_width(const sable_stream *stream, const sable_bootstrap_shape *
 
 sable_status bootstrap(sable_stream *stream, const sbl_bootstrap_job *job) {
   const sable_bootstrap_shape &shape = job->key->shape;
+  const BlindRotation &rotation = rotation_for(gpu_of(stream), shape);
   Chunk chunk = {};
   chunk.job = *job;
   chunk.shape = shape;
@@ -130,7 +131,7 @@ sable_status bootstrap(sable_stream *stream, const sbl_bootstrap_job *job) {
   const size_t item_bytes =
       chunk.glwe_size() * sizeof(uint64_t) + chunk.rotation_count * sizeof(uint32_t);
   const size_t capacity =
-      chunk_size(stream, job->count, 2 * item_bytes, bootstrap_width(stream, &shape));
+      chunk_size(stream, job->count, 2 * item_bytes, rotation.width(gpu_of(stream), shape));
   Scratch<uint64_t> accumulators(stream);
   Scratch<uint32_t> rotations(stream);
   SBL_TRY(accumulators.allocate(capacity * chunk.glwe_size()));
@@ -142,9 +143,8 @@ sable_status bootstrap(sable_stream *stream, const sbl_bootstrap_job *job) {
     const size_t count = sbl_size_min(capacity, job->count - chunk.first);
     const Grid grid = {static_cast<unsigned>(count), threads_per_block};
     SBL_TRY(launch(stream, prepare_rotation, grid, chunk));
-    SBL_TRY(
-        rotation_for(gpu_of(stream), shape)
-            .rotate(stream, {job->key, chunk.accumulators, chunk.rotations, count, job->method}));
+    SBL_TRY(rotation.rotate(stream,
+                            {job->key, chunk.accumulators, chunk.rotations, count, job->method}));
     SBL_TRY(store_results(stream, chunk, count));
   }
   return SABLE_OK;
