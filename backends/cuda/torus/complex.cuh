@@ -16,6 +16,20 @@ __device__ inline double2 multiply_add(double2 a, double2 b, double2 addend) {
                       fma(a.y, b.x, fma(a.x, b.y, addend.y)));
 }
 
+// (u + w v, u - w v) in six operations.
+__device__ inline void split(double2 &u, double2 &v, double2 w) {
+  const double2 sum = multiply_add(w, v, u);
+  v = make_double2(fma(2.0, u.x, -sum.x), fma(2.0, u.y, -sum.y));
+  u = sum;
+}
+
+// Twice the inverse of `split`.
+__device__ inline void merge(double2 &u, double2 &v, double2 w) {
+  const double2 difference = make_double2(u.x - v.x, u.y - v.y);
+  u = make_double2(u.x + v.x, u.y + v.y);
+  v = multiply(make_double2(w.x, -w.y), difference);
+}
+
 // exp(2 pi i * turn / 2^32). The series are summed in 64-bit fixed point and rounded once, because
 // `sincospi` may be wrong in the last place, and a twiddle's error is noise in every bootstrap.
 __device__ inline double2 root_of_unity(uint32_t turn) {

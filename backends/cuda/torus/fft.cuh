@@ -52,20 +52,6 @@ struct PassTwiddles {
   }
 };
 
-// (u + w v, u - w v) in six operations.
-__device__ inline void split(double2 &u, double2 &v, double2 w) {
-  const double2 sum = multiply_add(w, v, u);
-  v = make_double2(fma(2.0, u.x, -sum.x), fma(2.0, u.y, -sum.y));
-  u = sum;
-}
-
-// Twice the inverse of `split`.
-__device__ inline void merge(double2 &u, double2 &v, double2 w) {
-  const double2 difference = make_double2(u.x - v.x, u.y - v.y);
-  u = make_double2(u.x + v.x, u.y + v.y);
-  v = multiply(make_double2(w.x, -w.y), difference);
-}
-
 template <bool inverse>
 __device__ __forceinline__ void pass(Points &points, const PassTwiddles &twiddles,
                                      int first_level) {

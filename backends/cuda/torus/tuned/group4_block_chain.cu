@@ -41,17 +41,14 @@ public:
 
   __device__ __forceinline__ void forward(double2 (&values)[size]) const {
     unroll<Levels>([&](auto level) {
-      each_butterfly(values, level, [](double2 &u, double2 &v, double2 w) { butterfly(u, v, w); });
+      each_butterfly(values, level, [](double2 &u, double2 &v, double2 w) { split(u, v, w); });
     });
   }
 
   __device__ __forceinline__ void inverse(double2 (&values)[size]) const {
     unroll<Levels>([&](auto turn) {
-      each_butterfly(values, Levels - 1 - turn, [](double2 &u, double2 &v, double2 w) {
-        const double2 difference = {u.x - v.x, u.y - v.y};
-        u = {u.x + v.x, u.y + v.y};
-        v = multiply(difference, {w.x, -w.y});
-      });
+      each_butterfly(values, Levels - 1 - turn,
+                     [](double2 &u, double2 &v, double2 w) { merge(u, v, w); });
     });
   }
 

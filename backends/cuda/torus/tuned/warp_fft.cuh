@@ -69,15 +69,11 @@ __host__ __device__ constexpr int twiddle_exponent(int turn, int level, int bran
   return (turn + 128 * reverse_bits(branch, level)) * (16 >> level);
 }
 
-// (u + w v, u - w v)
-__device__ __forceinline__ void butterfly(double2 &u, double2 &v, double2 w) {
-  const double2 sum = multiply_add(w, v, u);
-  v = {fma(2.0, u.x, -sum.x), fma(2.0, u.y, -sum.y)};
-  u = sum;
-}
+using cuda::split;
 
+// The twiddle 1, which needs no products.
 struct One {};
-__device__ __forceinline__ void butterfly(double2 &u, double2 &v, One) {
+__device__ __forceinline__ void split(double2 &u, double2 &v, One) {
   const double2 sum = {u.x + v.x, u.y + v.y};
   v = {u.x - v.x, u.y - v.y};
   u = sum;
@@ -93,11 +89,11 @@ __device__ __forceinline__ void evaluate(Points &values, TwiddleOf twiddle_of) {
       const auto twiddle = twiddle_of(level, std::integral_constant<int, 2 * pair>{});
 #pragma unroll
       for (int i = 4 * pair * distance; i < (4 * pair + 1) * distance; i++) {
-        butterfly(values[i], values[i + distance], twiddle);
+        split(values[i], values[i + distance], twiddle);
         if constexpr (level > 0) {
           double2 &turned = values[i + 3 * distance];
           turned = Backward ? double2{turned.y, -turned.x} : double2{-turned.y, turned.x};
-          butterfly(values[i + 2 * distance], turned, twiddle);
+          split(values[i + 2 * distance], turned, twiddle);
         }
       }
     });
