@@ -5,6 +5,7 @@ set(SABLE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if 
 set(SABLE_OPENCL AUTO CACHE STRING
   "Build the OpenCL back end: ON, OFF, or AUTO (if its headers are found)")
 option(SABLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SABLE_INSTALL "Add the rules that install Sable" ${PROJECT_IS_TOP_LEVEL})
 option(SABLE_WERROR "Treat compiler warnings as errors" OFF)
 option(SABLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -45,9 +46,15 @@ target_link_options(sable PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/
 set_target_properties(sable PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 sable_add_library(sable_static STATIC)
 set_target_properties(sable_static PROPERTIES OUTPUT_NAME sable)
+add_library(Sable::sable ALIAS sable)
+add_library(Sable::sable_static ALIAS sable_static)
 
 add_subdirectory(apps/cli)
 add_subdirectory(apps/provider)
+
+if(SABLE_INSTALL)
+  add_subdirectory(packaging)
+endif()
 
 if(SABLE_TESTS)
   enable_testing()

@@ -1,0 +1,57 @@
+# What `cmake --install` gives. Nothing installed names the prefix, so it can be moved.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+include(Dependencies.cmake)
+
+# Both folders are absolute.
+function(sable_path_between result from to)
+  cmake_path(RELATIVE_PATH to BASE_DIRECTORY ${from} OUTPUT_VARIABLE path)
+  set(${result} ${path} PARENT_SCOPE)
+endfunction()
+
+function(sable_install_program target component)
+  sable_path_between(to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
+  install(TARGETS ${target} COMPONENT ${component})
+  add_dependencies(sable_products ${target})
+endfunction()
+
+# Builds all that is installed, and no tests.
+add_custom_target(sable_products)
+add_dependencies(sable_products sable sable_static sable_provider)
+
+install(TARGETS sable sable_static EXPORT SableTargets
+  LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+  ARCHIVE COMPONENT development
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/sable TYPE INCLUDE COMPONENT development)
+install(TARGETS sable_provider DESTINATION ${CMAKE_INSTALL_LIBDIR}/ossl-modules COMPONENT provider)
+sable_install_program(sable_cli command)
+if(TARGET sable_mpi)
+  sable_install_program(sable_mpi mpi)
+endif()
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
+  DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/sable COMPONENT documentation)
+
+sable_list_dependencies(dependency_names dependency_folders dependency_files)
+
+set(pkgconfig_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+sable_path_between(pkgconfig_to_prefix ${pkgconfig_folder} ${CMAKE_INSTALL_PREFIX})
+sable_path_between(prefix_to_headers ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+sable_path_between(prefix_to_libraries ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(TRANSFORM dependency_folders PREPEND -L OUTPUT_VARIABLE folder_flags)
+list(TRANSFORM dependency_names PREPEND -l OUTPUT_VARIABLE name_flags)
+string(JOIN " " dependency_flags ${folder_flags} ${name_flags})
+configure_file(sable.pc.in sable.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sable.pc
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Sable)
+configure_file(SableConfig.cmake.in SableConfig.cmake @ONLY)
+# Before 1.0, a minor version may change the interface.
+write_basic_package_version_file(SableConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT SableTargets NAMESPACE Sable:: DESTINATION ${package_folder} COMPONENT development)
+install(FILES
+  ${CMAKE_CURRENT_BINARY_DIR}/SableConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/SableConfigVersion.cmake
+  DESTINATION ${package_folder} COMPONENT development)
