@@ -51,6 +51,7 @@ add_library(Sable::sable_static ALIAS sable_static)
 
 add_subdirectory(apps/cli)
 add_subdirectory(apps/provider)
+add_subdirectory(python)
 
 if(SABLE_INSTALL)
   add_subdirectory(packaging)

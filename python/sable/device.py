@@ -1,0 +1,129 @@
+"""The devices that Sable computes on."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar, TypeAlias
+
+from . import _ffi
+from ._ffi import OUT, CData, CFunction, c_text, ffi, lib, text
+from .errors import ArgumentError
+
+
+class Device:
+    """A CPU or GPU: "auto" (the first CUDA GPU, or else the CPU), "cpu", "cuda[:N]", "opencl[:N]".
+
+    There is one object for each device, with one stream of work. Threads may share it, and take
+    turns. Wherever a device is asked for, its name will do.
+    """
+
+    _known: ClassVar[dict[CData, Device]] = {}
+
+    _handle: CData
+    _stream: CData
+    _lock: threading.RLock
+    _in_call: bool
+    _garbage: deque[tuple[CFunction, CData, object]]
+
+    def __new__(cls, name: DeviceLike = "auto") -> Device:
+        if isinstance(name, Device):
+            return name
+        found = ffi.new("sable_device **")
+        _ffi.call(lib.sable_device_find, found, c_text(name))
+        if found[0] in cls._known:
+            return cls._known[found[0]]
+        self = super().__new__(cls)
+        self._handle = found[0]
+        self._stream = _ffi.create(lib.sable_stream_create, self._handle, OUT)
+        self._lock = threading.RLock()
+        self._in_call = False
+        self._garbage = deque()
+        return cls._known.setdefault(self._handle, self)
+
+    def __reduce__(self) -> tuple[type[Device], tuple[str]]:
+        return Device, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"Device({self.name!r})"
+
+    @property
+    def name(self) -> str:
+        return text(lib.sable_device_name(self._handle))
+
+    @property
+    def model(self) -> str:
+        return text(lib.sable_device_model(self._handle))
+
+    @property
+    def is_gpu(self) -> bool:
+        return bool(lib.sable_device_is_gpu(self._handle))
+
+    def wait(self) -> None:
+        """Waits for the queued work. Decrypting and saving do so by themselves."""
+        self.call(lib.sable_stream_wait)
+
+    # The rest is for the package's own modules.
+
+    @contextmanager
+    def hold(self) -> Iterator[None]:
+        """Keeps other threads off the device over several calls. It may be nested."""
+        try:
+            with self._lock:
+                yield
+        finally:
+            self._collect()
+
+    @contextmanager
+    def stream(self) -> Iterator[CData]:
+        """The stream, for one call that does not take it first. `call` refuses meanwhile."""
+        with self.hold():
+            if self._in_call:
+                raise ArgumentError(f"a callback cannot use {self.name}, whose work called it")
+            try:
+                self._in_call = True
+                yield self._stream
+            finally:
+                self._in_call = False
+
+    def call(self, function: CFunction, *arguments: object) -> None:
+        """`_ffi.call`, with the stream before the arguments."""
+        with self.stream() as stream:
+            _ffi.call(function, stream, *arguments)
+
+    def create(self, function: CFunction, *arguments: object, borrows: object = None) -> CData:
+        """`_ffi.create`, with the stream before the arguments."""
+        with self.stream() as stream:
+            return _ffi.create(function, stream, *arguments, borrows=borrows, dispose=self.dispose)
+
+    def dispose(self, free: CFunction, pointer: CData, borrowed: object) -> None:
+        """Freeing uses the stream, but a finalizer may run anywhere and so must never wait."""
+        self._garbage.append((free, pointer, borrowed))
+        self._collect()
+
+    def _collect(self) -> None:
+        while self._garbage and self._lock.acquire(blocking=False):
+            try:
+                if self._in_call:
+                    return
+                free, pointer, _borrowed = self._garbage.popleft()
+                free(pointer)
+            except IndexError:  # another finalizer came first
+                return
+            finally:
+                self._lock.release()
+
+
+DeviceLike: TypeAlias = Device | str
+
+
+def devices() -> list[Device]:
+    """Every usable device: the CPU, then CUDA's, then OpenCL's."""
+    found = ffi.new("sable_device **")
+    names = []
+    for index in range(lib.sable_device_count()):
+        _ffi.call(lib.sable_device_at, found, index)
+        names.append(text(lib.sable_device_name(found[0])))
+    return [Device(name) for name in names]

@@ -1,0 +1,25 @@
+# sable_add_pytest(NAME [SLOW] [DEVICES device...]) runs test_NAME.py on the package in
+# build/python, once for each device, or once on the CPU.
+function(sable_add_pytest name)
+  cmake_parse_arguments(test "SLOW" "" "DEVICES" ${ARGN})
+  if(NOT test_DEVICES)
+    set(test_DEVICES cpu)
+  endif()
+  foreach(device IN LISTS test_DEVICES)
+    set(run python_${name}.${device})
+    add_test(NAME ${run} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pytest.sh "${SABLE_PYTHON}"
+      ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --device=${device})
+    set_tests_properties(${run} PROPERTIES
+      SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+    if(test_SLOW)
+      set_tests_properties(${run} PROPERTIES LABELS slow)
+    endif()
+  endforeach()
+endfunction()
+
+# An interpreter cannot load a library that was built with the sanitizers.
+if(SABLE_SANITIZE)
+  return()
+endif()
+
+sable_add_pytest(keys)
