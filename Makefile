@@ -11,6 +11,7 @@
 BUILD ?= build
 CMAKE_OPTIONS ?=
 CTEST_OPTIONS ?=
+VENV ?= $(BUILD)/venv
 JOBS ?= $(shell nproc)
 
 MAKEFLAGS += --no-print-directory
@@ -32,8 +33,15 @@ demo: all
 
 tests:
 	@scripts/install-packages.sh build test
-	$(CONFIGURE) -DSABLE_TESTS=ON
+	$(MAKE) $(VENV)/requirements.txt
+	$(CONFIGURE) -DSABLE_TESTS=ON -DSABLE_PYTHON=$(abspath $(VENV))/bin/python
 	$(COMPILE)
+
+# The Python of the tests. The copy records what it has been given.
+$(VENV)/requirements.txt: tests/python/requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	cp $< $@
 
 # Tests share the cores, so idle threads must sleep. Slow tests need too much memory to share.
 test: tests

@@ -18,6 +18,16 @@ add_custom_command(OUTPUT ${package}/_declarations.py
 add_custom_target(sable_python ALL DEPENDS ${package}/_declarations.py)
 add_dependencies(sable_python sable sable_cli)
 
+# A wheel holds no links. The command finds ../lib there as it does in the build folder.
+if(SKBUILD)
+  file(MAKE_DIRECTORY ${package})
+  install(FILES ${package}/_declarations.py DESTINATION sable COMPONENT python)
+  install(PROGRAMS $<TARGET_FILE:sable_cli> DESTINATION sable/bin COMPONENT python)
+  install(FILES $<TARGET_FILE:sable> RENAME $<TARGET_SONAME_FILE_NAME:sable>
+    DESTINATION sable/lib COMPONENT python)
+  return()
+endif()
+
 file(GLOB modules CONFIGURE_DEPENDS sable/*.py sable/*.pyi sable/py.typed)
 file(GLOB old_links ${package}/*)
 foreach(link IN LISTS old_links)

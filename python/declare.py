@@ -29,6 +29,7 @@ def preprocess(compiler: str, include: Path) -> str:
 def main(compiler: str, include: str, output: str) -> None:
     ffi = FFI()
     ffi.cdef(preprocess(compiler, Path(include)))
+    ffi.cdef("int omp_pause_resource_all(int kind);")  # found through the library, for fork
     ffi.set_source("sable._declarations", None, compiler_verbose=False)
     Path(output).unlink(missing_ok=True)  # cffi would leave an equal file with its old date
     ffi.emit_python_code(output)

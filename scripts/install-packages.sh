@@ -37,6 +37,7 @@ find_missing() {
     need_program valgrind valgrind
     need_header sqlite3.h libsqlite3-dev
     need_program sqlite3 sqlite3
+    python3 -c 'import ensurepip' &>/dev/null || missing+=(python3-venv)
     [[ -e /etc/OpenCL/vendors/pocl.icd ]] || missing+=(pocl-opencl-icd)
     ;;
   lint)
@@ -45,7 +46,6 @@ find_missing() {
     need_program clang-tidy-14 clang-tidy-14
     need_program shellcheck shellcheck
     compgen -G '/usr/lib/llvm-14/lib/clang/*/include/omp.h' >/dev/null || missing+=(libomp-14-dev)
-    python3 -c 'import ensurepip' &>/dev/null || missing+=(python3-venv)
     ;;
   *)
     echo "usage: $0 (build | test | lint)..." >&2

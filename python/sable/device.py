@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from typing import ClassVar, TypeAlias
 
 from . import _ffi
 from ._ffi import OUT, CData, CFunction, c_text, ffi, lib, text
-from .errors import ArgumentError
+from .errors import ArgumentError, DeviceError
 
 
 class Device:
@@ -18,6 +19,8 @@ class Device:
 
     There is one object for each device, with one stream of work. Threads may share it, and take
     turns. Wherever a device is asked for, its name will do.
+
+    A child of `fork` may go on with the CPU, but with no other device that its parent has opened.
     """
 
     _known: ClassVar[dict[CData, Device]] = {}
@@ -26,6 +29,7 @@ class Device:
     _stream: CData
     _lock: threading.RLock
     _in_call: bool
+    _lost_in_fork = False
     _garbage: deque[tuple[CFunction, CData, object]]
 
     def __new__(cls, name: DeviceLike = "auto") -> Device:
@@ -79,6 +83,11 @@ class Device:
     @contextmanager
     def stream(self) -> Iterator[CData]:
         """The stream, for one call that does not take it first. `call` refuses meanwhile."""
+        if self._lost_in_fork:
+            raise DeviceError(
+                f"{self.name} was opened before this process was forked, and stays the parent's; "
+                'start processes with multiprocessing\'s "spawn", or use the device "cpu"'
+            )
         with self.hold():
             if self._in_call:
                 raise ArgumentError(f"a callback cannot use {self.name}, whose work called it")
@@ -106,7 +115,7 @@ class Device:
     def _collect(self) -> None:
         while self._garbage and self._lock.acquire(blocking=False):
             try:
-                if self._in_call:
+                if self._in_call or self._lost_in_fork:
                     return
                 free, pointer, _borrowed = self._garbage.popleft()
                 free(pointer)
@@ -117,6 +126,34 @@ class Device:
 
 
 DeviceLike: TypeAlias = Device | str
+
+_OMP_PAUSE_SOFT = 1
+_forking = threading.local()
+
+
+def _before_fork() -> None:
+    """Lets calls finish, and ends this thread's OpenMP workers, for which a child would wait."""
+    _forking.held = []
+    for device in list(Device._known.values()):
+        device._lock.acquire()
+        _forking.held.append(device)
+    lib.omp_pause_resource_all(_OMP_PAUSE_SOFT)
+
+
+def _after_fork() -> None:
+    for device in _forking.held:
+        device._lock.release()
+
+
+def _after_fork_in_child() -> None:
+    for device in _forking.held:
+        device._lost_in_fork = lib.sable_device_kind_of(device._handle) != lib.SABLE_DEVICE_CPU
+    _after_fork()
+
+
+os.register_at_fork(
+    before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child
+)
 
 
 def devices() -> list[Device]:

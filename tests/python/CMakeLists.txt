@@ -1,14 +1,19 @@
 # sable_add_pytest(NAME [SLOW] [DEVICES device...]) runs test_NAME.py on the package in
 # build/python, once for each device, or once on the CPU.
+# With PAGE docs/x.md, it runs the snippets of that page instead: see test_docs.py.
 function(sable_add_pytest name)
-  cmake_parse_arguments(test "SLOW" "" "DEVICES" ${ARGN})
+  cmake_parse_arguments(test "SLOW" "PAGE" "DEVICES" ${ARGN})
+  set(arguments ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  if(test_PAGE)
+    set(arguments ${CMAKE_CURRENT_SOURCE_DIR}/test_docs.py --page=${test_PAGE})
+  endif()
   if(NOT test_DEVICES)
     set(test_DEVICES cpu)
   endif()
   foreach(device IN LISTS test_DEVICES)
     set(run python_${name}.${device})
     add_test(NAME ${run} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pytest.sh "${SABLE_PYTHON}"
-      ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --device=${device})
+      ${arguments} --device=${device})
     set_tests_properties(${run} PROPERTIES
       SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
     if(test_SLOW)
