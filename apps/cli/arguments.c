@@ -15,7 +15,9 @@ typedef struct getopt_tables {
   char letters[2 * CLI_MAX_OPTIONS + 3];
 } getopt_tables;
 
-static size_t option_count(const cli_verb *verb) {
+const cli_option cli_help_option = {.name = "help", .help = "show the verb's help", .letter = 'h'};
+
+size_t cli_option_count(const cli_verb *verb) {
   size_t count = 0;
   while (count < CLI_MAX_OPTIONS && verb->options[count].name)
     count++;
@@ -43,15 +45,15 @@ static void print_help(const cli_verb *verb) {
   if (verb->details)
     printf("\n%s\n", verb->details);
   puts("\nOptions:");
-  for (size_t i = 0; i < option_count(verb); i++)
+  for (size_t i = 0; i < cli_option_count(verb); i++)
     print_option(&verb->options[i]);
-  print_option(&(cli_option){.name = "help", .help = "show this text", .letter = 'h'});
+  print_option(&cli_help_option);
 }
 
 static getopt_tables make_tables(const cli_verb *verb) {
   getopt_tables tables = {.names = {{"help", no_argument, NULL, 'h'}}, .letters = ":h"};
   char *next_letter = tables.letters + strlen(tables.letters);
-  for (size_t i = 0; i < option_count(verb); i++) {
+  for (size_t i = 0; i < cli_option_count(verb); i++) {
     const cli_option *option = &verb->options[i];
     tables.names[i + 1] =
         (struct option){option->name, option->value_name ? required_argument : no_argument, NULL,
@@ -69,7 +71,7 @@ static int take_option(cli_arguments *arguments, int code, const char *word) {
   const cli_verb *verb = arguments->verb;
   if (code == ':')
     return CLI_MISUSE(verb, "%s needs a value", word);
-  for (size_t i = 0; i < option_count(verb); i++) {
+  for (size_t i = 0; i < cli_option_count(verb); i++) {
     const cli_option *option = &verb->options[i];
     cli_list *values = &arguments->values[i];
     if (code == '?' && optopt == option_code(verb, i))
@@ -90,7 +92,7 @@ static int take_option(cli_arguments *arguments, int code, const char *word) {
 
 static int check_complete(const cli_arguments *arguments) {
   const cli_verb *verb = arguments->verb;
-  for (size_t i = 0; i < option_count(verb); i++)
+  for (size_t i = 0; i < cli_option_count(verb); i++)
     if (verb->options[i].required && arguments->values[i].count == 0)
       return CLI_MISUSE(verb, "%s needs --%s %s", verb->name, verb->options[i].name,
                         verb->options[i].value_name);
@@ -129,7 +131,7 @@ int cli_run_verb(const cli_verb *verb, int argc, char **argv) {
 }
 
 cli_list cli_values(const cli_arguments *arguments, const char *name) {
-  for (size_t i = 0; i < option_count(arguments->verb); i++)
+  for (size_t i = 0; i < cli_option_count(arguments->verb); i++)
     if (strcmp(arguments->verb->options[i].name, name) == 0)
       return arguments->values[i];
   return (cli_list){NULL, 0};

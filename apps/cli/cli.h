@@ -23,6 +23,13 @@ enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_USAGE = 2 };
 
 enum { CLI_MAX_OPTIONS = 16 };
 
+/* What the shell's completion offers for a value: a list with spaces, or a function that gives NULL
+ * after the last word. */
+typedef struct cli_choices {
+  const char *words;
+  const char *(*word_at)(size_t index);
+} cli_choices;
+
 typedef struct cli_option {
   const char *name;       /* "key" for --key */
   const char *value_name; /* "FILE"; NULL if the option takes no value */
@@ -30,17 +37,24 @@ typedef struct cli_option {
   char letter; /* of a short form, or 0 */
   bool required;
   bool repeats;
+  cli_choices choices; /* without any, a FILE, KEY, TABLE or DIR is completed as a path */
 } cli_option;
 
 #define CLI_DEVICE_OPTION                                                                          \
-  { "device", "NAME", "auto (the default), cpu, cuda[:N] or opencl[:N]", 0, false, false }
+  {                                                                                                \
+    "device", "NAME", "auto (the default), cpu, cuda[:N] or opencl[:N]",                           \
+        .choices.words = "auto cpu cuda opencl"                                                    \
+  }
 
 #define CLI_TFHE_DEVICE_OPTION                                                                     \
-  { "device", "NAME", "auto (the default), cpu, cuda or cuda:N", 0, false, false }
+  { "device", "NAME", "auto (the default), cpu, cuda or cuda:N", .choices.words = "auto cpu cuda" }
 
 /* For verbs that hold the secret key, and go with cli_check_device. */
 #define CLI_SECRET_DEVICE_OPTION                                                                   \
-  { "device", "NAME", "as for query, but work with secrets stays on the CPU", 0, false, false }
+  {                                                                                                \
+    "device", "NAME", "as for query, but work with secrets stays on the CPU",                      \
+        .choices.words = "auto cpu cuda"                                                           \
+  }
 
 typedef struct cli_list {
   const char **items;
@@ -57,6 +71,8 @@ typedef struct cli_verb {
   cli_option options[CLI_MAX_OPTIONS]; /* --help is added */
   size_t min_operands;
   size_t max_operands;
+  cli_choices actions;         /* for the first operand, if it differs from the rest */
+  cli_choices operand_choices; /* without any, operands are completed as files */
   int (*run)(const cli_arguments *arguments);
 } cli_verb;
 
@@ -65,6 +81,9 @@ struct cli_arguments {
   cli_list values[CLI_MAX_OPTIONS]; /* of each of the verb's options */
   cli_list operands;
 };
+
+size_t cli_option_count(const cli_verb *verb);
+extern const cli_option cli_help_option;
 
 /* Parses the arguments, of which the first is the verb's name, and runs the verb or its help. */
 int cli_run_verb(const cli_verb *verb, int argc, char **argv);
@@ -93,6 +112,14 @@ extern const cli_verb cli_devices;
 extern const cli_verb cli_params;
 extern const cli_verb cli_selftest;
 extern const cli_verb cli_bench;
+
+/* ---- The command's account of itself, from verbs that end with NULL ---- */
+
+/* The page for man(1), in roff (manual.c). */
+void cli_print_manual(const cli_verb *const *verbs);
+
+/* What may stand for the last of the words that follow "sable" (completion.c). */
+void cli_print_completions(const cli_verb *const *verbs, cli_list words);
 
 /* ---- Messages, each one line on stderr (report.c) ---- */
 

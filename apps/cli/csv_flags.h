@@ -6,14 +6,17 @@
 
 /* clang-format off */
 #define CLI_CSV_OPTIONS                                                                            \
-  {"delimiter", "C", .help = "by default the comma, semicolon, tab or bar of the header"},         \
+  {"delimiter", "C", "by default the comma, semicolon, tab or bar of the header",                 \
+   .choices.words = "tab"},                                                                        \
   {"null", "TEXT", "a cell such as NA is NULL, as an empty one is; may be repeated",               \
    .repeats = true},                                                                               \
   {"decimal-comma", .help = "numbers are written as 1234,5 or 1.234,5"},                           \
   {"decimal-point", .help = "numbers are written as 1234.5 or 1,234.5"},                           \
   {"skip-lines", "N", .help = "pass over the first N lines, such as a title"},                     \
-  {"empty-rows", "HOW", .help = "keep rows without a value as NULL, or skip them"},                \
-  {"ragged", "HOW", .help = "pad short rows with NULL, cut long ones, or both"}
+  {"empty-rows", "HOW", "keep rows without a value as NULL, or skip them",                         \
+   .choices.words = "keep skip"},                                                                  \
+  {"ragged", "HOW", "pad short rows with NULL, cut long ones, or both",                            \
+   .choices.words = "pad cut both"}
 /* clang-format on */
 
 /* The options then point into the arguments. */

@@ -27,7 +27,8 @@ static void print_help(void) {
   puts("Sable computes on encrypted data, on a GPU or a CPU.\n\n"
        "Usage: sable VERB [ARGUMENT]...\n"
        "       sable VERB --help\n"
-       "       sable --version\n\n"
+       "       sable --version\n"
+       "       sable --manual | man -l -\n\n"
        "Verbs:");
   for (const cli_verb *const *verb = verbs; *verb; verb++)
     printf("  %-12s %s\n", (*verb)->name, (*verb)->summary);
@@ -43,6 +44,14 @@ static int dispatch(int argc, char **argv) {
   }
   if (strcmp(argv[1], "--version") == 0) {
     printf("sable %s\n", sable_version());
+    return CLI_DONE;
+  }
+  if (strcmp(argv[1], "--manual") == 0) {
+    cli_print_manual(verbs);
+    return CLI_DONE;
+  }
+  if (strcmp(argv[1], "--complete") == 0) {
+    cli_print_completions(verbs, (cli_list){(const char **)argv + 2, (size_t)argc - 2});
     return CLI_DONE;
   }
   for (const cli_verb *const *verb = verbs; *verb; verb++)

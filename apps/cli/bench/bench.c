@@ -203,6 +203,10 @@ static int run(const cli_arguments *arguments) {
   return status;
 }
 
+static const char *row_name_at(size_t index) {
+  return index < ROW_COUNT ? rows[index].name : NULL;
+}
+
 const cli_verb cli_bench = {
     .name = "bench",
     .summary = "Measure a device's speed, and check what it computed.",
@@ -229,11 +233,11 @@ const cli_verb cli_bench = {
                "  ckksN.OPERATION.throughput products or rotations, in a batch\n"
                "  cipher.NAME.MODE           block ciphers, such as cipher.aes128.ctr\n"
                "On a CPU, the slowest run only if named.",
-    .options = {{"json", NULL, "print one JSON object a line", 0, false, false},
-                {"data", "DIR", "the folder that holds randhie.csv", 0, false, false},
-                {"sweep", NULL, "print each cipher's speed by size of message, as JSON", 0, false,
-                 false},
+    .options = {{"json", .help = "print one JSON object a line"},
+                {"data", "DIR", .help = "the folder that holds randhie.csv"},
+                {"sweep", .help = "print each cipher's speed by size of message, as JSON"},
                 CLI_DEVICE_OPTION},
     .max_operands = SIZE_MAX,
+    .operand_choices.word_at = row_name_at,
     .run = run,
 };

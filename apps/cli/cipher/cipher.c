@@ -155,6 +155,11 @@ static int run(const cli_arguments *arguments) {
   return status;
 }
 
+static const char *cipher_name_at(size_t index) {
+  const sable_cipher_info *info = sable_cipher_at(index);
+  return info ? info->name : NULL;
+}
+
 const cli_verb cli_cipher = {
     .name = "cipher",
     .summary = "Encrypt or decrypt a file with a block cipher, as 'openssl enc -K -iv' does.",
@@ -165,7 +170,8 @@ const cli_verb cli_cipher = {
                "  camellia-{128,192,256}-{ecb,cbc,ctr}\n"
                "  {bf,cast5,des,des-ede3,idea}-{ecb,cbc}, for existing data only\n"
                "GCM's tag of 16 bytes follows the ciphertext. Never use a key and an IV twice.",
-    .options = {{"cipher", "NAME", "such as aes-256-gcm", .required = true},
+    .options = {{"cipher", "NAME", "such as aes-256-gcm", .required = true,
+                 .choices.word_at = cipher_name_at},
                 {"key-file", "FILE", .help = "the key, as raw bytes"},
                 {"key-hex", "HEX", .help = "the key, which other users may see"},
                 {"iv-hex", "HEX",
@@ -174,12 +180,14 @@ const cli_verb cli_cipher = {
                 {"aad-file", "FILE", .help = "GCM: the associated data"},
                 {"sector-size", "N", .help = "XTS: the bytes of a sector, by default 512"},
                 {"buffer-size", "N", .help = "the bytes read at a time, by default 8M"},
-                {"aes-variant", "NAME", .help = "on a GPU: tables, four-threads or bitsliced"},
+                {"aes-variant", "NAME", "on a GPU: tables, four-threads or bitsliced",
+                 .choices.words = "tables four-threads bitsliced"},
                 {.name = "verify", .help = "compare with the CPU as it goes"},
                 {"output", "FILE", "the file to write", 'o', .required = true},
                 {.name = "force", .help = "let -o replace a file, but never one of Sable's keys"},
                 CLI_DEVICE_OPTION},
     .min_operands = 2,
     .max_operands = 2,
+    .actions.words = "encrypt decrypt",
     .run = run,
 };
