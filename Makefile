@@ -3,6 +3,8 @@
 #   make            build/bin/sable, build/lib/libsable.so and build/lib/ossl-modules/sable.so
 #   make demo       answers a query on a small encrypted table
 #   make test       the tests; `make test-full` adds the slow ones
+#   make install    into PREFIX, by default /usr/local
+#   make package    build/sable_VERSION_ARCH.deb
 #   make clean
 #
 # Options go to CMake, which remembers them:
@@ -16,7 +18,7 @@ JOBS ?= $(shell nproc)
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all demo tests test test-full clean
+.PHONY: all demo tests test test-full install package clean
 
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_OPTIONS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
@@ -26,7 +28,7 @@ CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_O
 all:
 	@scripts/install-packages.sh build
 	$(CONFIGURE) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DSABLE_TESTS=OFF)
-	$(COMPILE) --target sable_cli sable_static sable_provider
+	$(COMPILE) --target sable_products
 
 demo: all
 	examples/demo.sh $(BUILD)/bin/sable
@@ -49,6 +51,13 @@ test: tests
 
 test-full: tests
 	$(CTEST)
+
+install: all
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX:~%=$(HOME)%)")
+
+package: all
+	@scripts/install-packages.sh package
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -17,10 +17,6 @@ function(sable_install_program target component)
   add_dependencies(sable_products ${target})
 endfunction()
 
-# Builds all that is installed, and no tests.
-add_custom_target(sable_products)
-add_dependencies(sable_products sable sable_static sable_provider)
-
 install(TARGETS sable sable_static EXPORT SableTargets
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   ARCHIVE COMPONENT development
@@ -31,8 +27,22 @@ sable_install_program(sable_cli command)
 if(TARGET sable_mpi)
   sable_install_program(sable_mpi mpi)
 endif()
+
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
   DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/sable COMPONENT documentation)
+install(FILES completion/sable.bash RENAME sable
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT documentation)
+install(FILES completion/_sable
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions COMPONENT documentation)
+
+# The command writes its own manual, so it must run here.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_command(OUTPUT sable.1 COMMAND sable_cli --manual > sable.1 DEPENDS sable_cli)
+  add_custom_target(sable_manual ALL DEPENDS sable.1)
+  add_dependencies(sable_products sable_manual)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sable.1
+    DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT documentation)
+endif()
 
 sable_list_dependencies(dependency_names dependency_folders dependency_files)
 
@@ -55,3 +65,7 @@ install(EXPORT SableTargets NAMESPACE Sable:: DESTINATION ${package_folder} COMP
 install(FILES
   ${CMAKE_CURRENT_BINARY_DIR}/SableConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/SableConfigVersion.cmake
   DESTINATION ${package_folder} COMPONENT development)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(debian/Package.cmake)
+endif()

@@ -3,7 +3,7 @@
 # It looks for programs and headers, so those from any other source count too.
 # The CUDA toolkit is never installed: without nvcc, the build leaves that back end out.
 #
-# usage: install-packages.sh (build | test | lint)...
+# usage: install-packages.sh (build | package | test | lint)...
 set -euo pipefail
 
 missing=()
@@ -29,7 +29,17 @@ find_missing() {
     # Optional, so a system without apt is not stopped for it.
     ! hash apt-get 2>/dev/null || need_header CL/cl.h ocl-icd-opencl-dev
     ;;
+  package)
+    need_program dpkg-shlibdeps dpkg-dev
+    need_program file file
+    ;;
   test)
+    ! hash apt-get 2>/dev/null || find_missing package
+    need_program pkg-config pkgconf
+    need_program git git
+    need_program groff groff-base
+    need_program zsh zsh
+    [[ -e /usr/share/bash-completion/bash_completion ]] || missing+=(bash-completion)
     need_header cmocka.h libcmocka-dev
     need_header gcrypt.h libgcrypt20-dev
     need_program openssl openssl
@@ -48,7 +58,7 @@ find_missing() {
     compgen -G '/usr/lib/llvm-14/lib/clang/*/include/omp.h' >/dev/null || missing+=(libomp-14-dev)
     ;;
   *)
-    echo "usage: $0 (build | test | lint)..." >&2
+    echo "usage: $0 (build | package | test | lint)..." >&2
     exit 2
     ;;
   esac

@@ -20,6 +20,11 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
   endif()
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures" FORCE)
 endif()
+# A parent project that enables CUDA has the compiler's default, which is older.
+if(CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)[1-7][0-9](-|;|$)")
+  message(FATAL_ERROR "Sable needs CMAKE_CUDA_ARCHITECTURES of 80 or later, not "
+    "${CMAKE_CUDA_ARCHITECTURES}; set it, or set SABLE_CUDA=OFF")
+endif()
 message(STATUS "Sable: the CUDA back end is built for sm_${CMAKE_CUDA_ARCHITECTURES}")
 
 enable_language(CUDA)
