@@ -247,6 +247,11 @@ sable_status sable_query_write(sable_stream *stream, const char *result_path,
                                const sable_server_key *key, const sable_query *query,
                                const sable_query_options *options);
 
+/* The range of rows for worker `index` of `worker_count`. The ranges follow one another, and are as
+ * even as the scheme allows: under BFV and CKKS they have whole vectors. Some may be empty. */
+sable_status sable_query_share(const sable_query *query, uint64_t *first_row, uint64_t *row_count,
+                               uint32_t index, uint32_t worker_count);
+
 /* Runs a query on a range of its table's rows, which may be empty. If it selects rows, the
  * partial result holds them all in memory. */
 sable_status sable_query_run(sable_stream *stream, sable_partial **partial,
@@ -261,6 +266,11 @@ sable_status sable_partial_merge(sable_partial *partial, const sable_partial *ot
 sable_status sable_partial_save(const sable_partial *partial, const char *path);
 sable_status sable_partial_load(sable_partial **partial, const char *path);
 void sable_partial_free(sable_partial *partial);
+
+/* The bytes of such a file in memory, for a message. `size` is what sable_partial_size gives. */
+sable_status sable_partial_size(size_t *size, const sable_partial *partial);
+sable_status sable_partial_to_bytes(void *bytes, size_t size, const sable_partial *partial);
+sable_status sable_partial_from_bytes(sable_partial **partial, const void *bytes, size_t size);
 
 /* Turns a partial result of this query into the result, which is compressed if the server key has
  * that part. Refuses one that lacks any row. */

@@ -44,6 +44,12 @@ typedef sable_status sbl_section_writer(sbl_writer *writer, const void *object);
 sable_status sbl_file_save(const char *path, sable_file_kind kind, const sbl_owner *owner,
                            bool force, sbl_section_writer *write_sections, const void *object);
 
+/* The same bytes in memory: how many they are, and into room for exactly that many. */
+sable_status sbl_file_measure(size_t *size, const sbl_owner *owner,
+                              sbl_section_writer *write_sections, const void *object);
+sable_status sbl_file_encode(void *bytes, size_t size, sable_file_kind kind, const sbl_owner *owner,
+                             sbl_section_writer *write_sections, const void *object);
+
 /* ---- Reading. An open reader never changes, so threads may share it. ---- */
 
 typedef struct sbl_section {
@@ -54,8 +60,9 @@ typedef struct sbl_section {
 
 typedef struct sbl_reader {
   char *path;
-  int descriptor;  /* -1 once it has been released */
-  char *real_path; /* by which a released file is opened again */
+  int descriptor;        /* -1 once it has been released */
+  char *real_path;       /* by which a released file is opened again */
+  const uint8_t *memory; /* the bytes, if they are not in a file */
   uint64_t file_size;
   uint32_t format_version;
   sable_file_kind kind;
@@ -70,6 +77,10 @@ sable_status sbl_reader_open(sbl_reader **reader, const char *path);
 
 /* The same, and refuses another kind of file by name. */
 sable_status sbl_reader_open_kind(sbl_reader **reader, const char *path, sable_file_kind kind);
+
+/* The same for bytes in memory, which must outlive the reader. `name` stands for the path. */
+sable_status sbl_reader_open_memory(sbl_reader **reader, const char *name, const void *bytes,
+                                    size_t size, sable_file_kind kind);
 
 /* Closes the file, so that any number of readers can exist. From now on each read opens it, and
  * fails if it has been replaced. Call it before the reader is shared. */

@@ -19,7 +19,17 @@ static sable_status truncated(const sbl_reader *reader) {
   return SBL_FAIL(SABLE_ERROR_FORMAT, "%s is truncated; copy it again, whole", reader->path);
 }
 
+static sable_status copy_at(const sbl_reader *reader, void *bytes, size_t size, uint64_t offset) {
+  if (offset > reader->file_size || size > reader->file_size - offset)
+    return truncated(reader);
+  if (size > 0)
+    memcpy(bytes, reader->memory + offset, size);
+  return SABLE_OK;
+}
+
 static sable_status read_at(const sbl_reader *reader, void *bytes, size_t size, uint64_t offset) {
+  if (reader->memory)
+    return copy_at(reader, bytes, size, offset);
   for (size_t done = 0; done < size;) {
     const ssize_t got =
         pread(reader->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
@@ -114,17 +124,21 @@ static sable_status list_sections(sbl_reader *reader, uint64_t offset) {
 
 static sable_status read_structure(sbl_reader *reader) {
   uint64_t header_end = 0;
-  SBL_TRY(open_file(reader, reader->path));
+  if (!reader->memory)
+    SBL_TRY(open_file(reader, reader->path));
   SBL_TRY(read_header(reader, &header_end));
   return list_sections(reader, header_end);
 }
 
-sable_status sbl_reader_open(sbl_reader **reader, const char *path) {
+static sable_status open_reader(sbl_reader **reader, const char *path, const void *memory,
+                                size_t memory_size) {
   *reader = NULL;
   sbl_reader *made = sbl_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;
   made->descriptor = -1;
+  made->memory = memory;
+  made->file_size = memory_size;
   made->path = sbl_copy_text(path, strlen(path));
   const sable_status status = made->path ? read_structure(made) : SABLE_ERROR_MEMORY;
   if (status == SABLE_OK)
@@ -134,8 +148,11 @@ sable_status sbl_reader_open(sbl_reader **reader, const char *path) {
   return status;
 }
 
-sable_status sbl_reader_open_kind(sbl_reader **reader, const char *path, sable_file_kind kind) {
-  SBL_TRY(sbl_reader_open(reader, path));
+sable_status sbl_reader_open(sbl_reader **reader, const char *path) {
+  return open_reader(reader, path, NULL, 0);
+}
+
+static sable_status keep_if_kind(sbl_reader **reader, const char *path, sable_file_kind kind) {
   const sable_file_kind found = (*reader)->kind;
   if (found == kind)
     return SABLE_OK;
@@ -143,6 +160,17 @@ sable_status sbl_reader_open_kind(sbl_reader **reader, const char *path, sable_f
   *reader = NULL;
   return SBL_FAIL(SABLE_ERROR_FORMAT, "%s is a %s, but a %s is needed here", path,
                   sable_file_kind_name(found), sable_file_kind_name(kind));
+}
+
+sable_status sbl_reader_open_kind(sbl_reader **reader, const char *path, sable_file_kind kind) {
+  SBL_TRY(sbl_reader_open(reader, path));
+  return keep_if_kind(reader, path, kind);
+}
+
+sable_status sbl_reader_open_memory(sbl_reader **reader, const char *name, const void *bytes,
+                                    size_t size, sable_file_kind kind) {
+  SBL_TRY(open_reader(reader, name, bytes, size));
+  return keep_if_kind(reader, name, kind);
 }
 
 static sable_status find_section(const sbl_reader *reader, const sbl_section **section,
@@ -189,7 +217,7 @@ static sable_status reopen(sbl_reader *copy, const sbl_reader *reader) {
 
 sable_status sbl_reader_read(const sbl_reader *reader, void *bytes, size_t size, size_t index,
                              uint32_t tag) {
-  if (reader->descriptor >= 0)
+  if (reader->descriptor >= 0 || reader->memory)
     return read_section(reader, bytes, size, index, tag);
   sbl_reader copy = *reader; /* other threads may be reading too */
   sable_status status = reopen(&copy, reader);

@@ -6,11 +6,23 @@
 #include "base/random.h"
 #include "base/status.h"
 
+/* With neither an output nor memory, it only counts. */
 struct sbl_writer {
   sable_output *output;
+  uint8_t *memory;
+  size_t size; /* so far, unless there is an output */
   uint32_t section_count;
   uint8_t identity[SBL_CHECKSUM_SIZE];
 };
+
+static sable_status put(sbl_writer *writer, const void *bytes, size_t size) {
+  if (writer->output)
+    return sable_output_write(writer->output, bytes, size);
+  if (writer->memory && size > 0)
+    memcpy(writer->memory + writer->size, bytes, size);
+  writer->size += size;
+  return SABLE_OK;
+}
 
 static sable_status write_header(sbl_writer *writer, sable_file_kind kind, const sbl_owner *owner) {
   sbl_file_header header = {.format_version = SBL_FORMAT_VERSION,
@@ -21,9 +33,9 @@ static sable_status write_header(sbl_writer *writer, sable_file_kind kind, const
   memcpy(header.magic, SBL_MAGIC, sizeof header.magic);
   SBL_TRY(sbl_random_public(header.nonce, sizeof header.nonce));
   SBL_TRY(sbl_header_checksum(writer->identity, &header, owner->params));
-  SBL_TRY(sable_output_write(writer->output, &header, sizeof header));
-  SBL_TRY(sable_output_write(writer->output, owner->params, owner->params_size));
-  return sable_output_write(writer->output, writer->identity, sizeof writer->identity);
+  SBL_TRY(put(writer, &header, sizeof header));
+  SBL_TRY(put(writer, owner->params, owner->params_size));
+  return put(writer, writer->identity, sizeof writer->identity);
 }
 
 sable_status sbl_writer_open(sbl_writer **writer, const char *path, sable_file_kind kind,
@@ -44,9 +56,10 @@ sable_status sbl_writer_open(sbl_writer **writer, const char *path, sable_file_k
 
 sable_status sbl_writer_add(sbl_writer *writer, uint32_t tag, const void *bytes, size_t size) {
   sbl_section_header header = {.tag = tag, .index = writer->section_count++, .size = size};
-  SBL_TRY(sbl_section_checksum(header.checksum, writer->identity, &header, bytes));
-  SBL_TRY(sable_output_write(writer->output, &header, sizeof header));
-  return sable_output_write(writer->output, bytes, size);
+  if (writer->output || writer->memory)
+    SBL_TRY(sbl_section_checksum(header.checksum, writer->identity, &header, bytes));
+  SBL_TRY(put(writer, &header, sizeof header));
+  return put(writer, bytes, size);
 }
 
 sable_status sbl_writer_commit(sbl_writer *writer) {
@@ -69,4 +82,29 @@ sable_status sbl_file_save(const char *path, sable_file_kind kind, const sbl_own
     status = sbl_writer_commit(writer);
   sbl_writer_free(writer);
   return status;
+}
+
+static sable_status write_whole(sbl_writer *writer, sable_file_kind kind, const sbl_owner *owner,
+                                sbl_section_writer *write_sections, const void *object) {
+  SBL_TRY(write_header(writer, kind, owner));
+  SBL_TRY(write_sections(writer, object));
+  return sbl_writer_add(writer, SBL_END_TAG, NULL, 0);
+}
+
+sable_status sbl_file_measure(size_t *size, const sbl_owner *owner,
+                              sbl_section_writer *write_sections, const void *object) {
+  sbl_writer counter = {0};
+  SBL_TRY(write_whole(&counter, SABLE_FILE_FOREIGN, owner, write_sections, object));
+  *size = counter.size;
+  return SABLE_OK;
+}
+
+sable_status sbl_file_encode(void *bytes, size_t size, sable_file_kind kind, const sbl_owner *owner,
+                             sbl_section_writer *write_sections, const void *object) {
+  size_t needed = 0;
+  SBL_TRY(sbl_file_measure(&needed, owner, write_sections, object));
+  if (size != needed)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the %s takes %zu bytes, not %zu",
+                    sable_file_kind_name(kind), needed, size);
+  return write_whole(&(sbl_writer){.memory = bytes}, kind, owner, write_sections, object);
 }

@@ -64,6 +64,7 @@ typedef struct sbl_executor {
    * the nodes of arithmetic, and their outputs are rows or sums of nodes that are not constants. */
   bool only_arithmetic;
   bool has_functions;  /* it takes SBL_NODE_FUNCTION beside those */
+  bool packs_rows;     /* a part of a group costs as much as all of it */
   bool is_approximate; /* `decrypt` gives reals */
 
   /* The rows that a group should have. Refuses a key that cannot encrypt tables. */

@@ -76,7 +76,7 @@ static sable_status decrypt_cells(sbl_client *client, sbl_decrypted *values, con
 }
 
 #define PACKED_HOOKS                                                                               \
-  .only_arithmetic = true, .group_rows = group_rows, .encrypt = encrypt_cells,                     \
+  .only_arithmetic = true, .packs_rows = true, .group_rows = group_rows, .encrypt = encrypt_cells, \
   .accept = sbl_packed_accept, .explain = sbl_packed_explain, .run = sbl_packed_run,               \
   .finish = sbl_packed_finish, .decrypt = decrypt_output, .decrypt_cells = decrypt_cells,          \
   .free_state = free_stream

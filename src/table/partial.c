@@ -106,6 +106,19 @@ sable_status sable_partial_save(const sable_partial *partial, const char *path) 
                        partial);
 }
 
+sable_status sable_partial_size(size_t *size, const sable_partial *partial) {
+  SBL_REQUIRE(size);
+  SBL_REQUIRE(partial);
+  return sbl_file_measure(size, &partial->owner, write_sections, partial);
+}
+
+sable_status sable_partial_to_bytes(void *bytes, size_t size, const sable_partial *partial) {
+  SBL_REQUIRE(bytes);
+  SBL_REQUIRE(partial);
+  return sbl_file_encode(bytes, size, SABLE_FILE_PARTIAL_RESULT, &partial->owner, write_sections,
+                         partial);
+}
+
 static sable_status decode_description(void *object, sbl_decoder *decoder) {
   sable_partial *partial = object;
   const sbl_text sql = sbl_take_text(decoder);
@@ -129,12 +142,8 @@ static sable_status read_sections(sable_partial *partial, const sbl_reader *read
   return sbl_pieces_read(reader, partial->pieces.output_count, sbl_pieces_add, &partial->pieces);
 }
 
-sable_status sable_partial_load(sable_partial **partial, const char *path) {
-  SBL_REQUIRE(partial);
-  *partial = NULL;
-  SBL_REQUIRE(path);
-  sbl_reader *reader = NULL;
-  SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_PARTIAL_RESULT));
+/* Frees the reader. */
+static sable_status read_partial(sable_partial **partial, sbl_reader *reader) {
   sable_partial *made = sbl_alloc(1, sizeof *made);
   const sable_status status = made ? read_sections(made, reader) : SABLE_ERROR_MEMORY;
   sbl_reader_free(reader);
@@ -143,4 +152,22 @@ sable_status sable_partial_load(sable_partial **partial, const char *path) {
   else
     sable_partial_free(made);
   return status;
+}
+
+sable_status sable_partial_load(sable_partial **partial, const char *path) {
+  SBL_REQUIRE(partial);
+  *partial = NULL;
+  SBL_REQUIRE(path);
+  sbl_reader *reader = NULL;
+  SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_PARTIAL_RESULT));
+  return read_partial(partial, reader);
+}
+
+sable_status sable_partial_from_bytes(sable_partial **partial, const void *bytes, size_t size) {
+  SBL_REQUIRE(partial);
+  *partial = NULL;
+  SBL_REQUIRE(bytes);
+  sbl_reader *reader = NULL;
+  SBL_TRY(sbl_reader_open_memory(&reader, "the message", bytes, size, SABLE_FILE_PARTIAL_RESULT));
+  return read_partial(partial, reader);
 }

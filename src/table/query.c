@@ -4,6 +4,7 @@
 
 #include "base/container_layout.h"
 #include "base/memory.h"
+#include "base/size.h"
 #include "table/partial.h"
 #include "table/result.h"
 
@@ -87,6 +88,48 @@ void sable_query_free(sable_query *query) {
 
 bool sable_query_selects_rows(const sable_query *query) {
   return query && query->plan.select.has_rows;
+}
+
+/* Where a worker's even share of some items begins. */
+static uint64_t share_start(uint64_t item_count, uint64_t index, uint64_t worker_count) {
+  return item_count / worker_count * index + item_count % worker_count * index / worker_count;
+}
+
+static uint64_t group_count(const sbl_table_file *file) {
+  return sbl_divide_up(file->row_count, file->group_rows);
+}
+
+static uint64_t first_row_of_share(const sable_query *query, uint32_t index,
+                                   uint32_t worker_count) {
+  const sable_table *table = query->table;
+  if (!query->executor->packs_rows)
+    return share_start(table->row_count, index, worker_count);
+  uint64_t all_groups = 0;
+  for (size_t i = 0; i < table->file_count; i++)
+    all_groups += group_count(&table->files[i]);
+  uint64_t group = share_start(all_groups, index, worker_count);
+  uint64_t row = 0;
+  for (size_t i = 0; i < table->file_count; i++) {
+    const sbl_table_file *file = &table->files[i];
+    if (group < group_count(file))
+      return row + group * file->group_rows;
+    group -= group_count(file);
+    row += file->row_count;
+  }
+  return row;
+}
+
+sable_status sable_query_share(const sable_query *query, uint64_t *first_row, uint64_t *row_count,
+                               uint32_t index, uint32_t worker_count) {
+  SBL_REQUIRE(query);
+  SBL_REQUIRE(first_row);
+  SBL_REQUIRE(row_count);
+  if (index >= worker_count)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "there is no worker %u among %u; the first is 0", index,
+                    worker_count);
+  *first_row = first_row_of_share(query, index, worker_count);
+  *row_count = first_row_of_share(query, index + 1, worker_count) - *first_row;
+  return SABLE_OK;
 }
 
 /* Makes a job of all rows, which the executor has accepted. */

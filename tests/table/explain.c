@@ -2,21 +2,10 @@
 #include <sys/stat.h>
 
 #include "base/size.h"
-#include "sable/tfhe.h"
 #include "table/packed_rig.h"
 #include "table/tfhe_sealed.h"
 
 static const char COLUMNS[] = "g=u2 a=u8 b=i9.1";
-
-static packed_keys tfhe_keys(void) {
-  packed_keys keys = {.scheme = SABLE_SCHEME_TFHE};
-  sable_tfhe_params params = {.struct_size = sizeof params};
-  assert_ok(sable_tfhe_params_named(&params, "insecure-test"));
-  assert_ok(sable_tfhe_secret_key_generate(&keys.secret, &params));
-  assert_ok(sable_tfhe_public_key_generate(&keys.public_key, keys.secret));
-  assert_ok(sable_tfhe_server_key_generate(&keys.server, keys.secret));
-  return keys;
-}
 
 static sable_query_cost explain(const packed_keys *keys, const sable_table *table, const char *sql,
                                 const sable_table *parameters) {

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sable/tfhe.h"
+
 enum { MAX_FILES = 4 };
 
 sable_table_needs small_needs(sable_scheme scheme) {
@@ -22,6 +24,16 @@ packed_keys packed_keys_create(sable_table_needs needs) {
   assert_ok(sable_rlwe_secret_key_generate(&keys.secret, &params));
   assert_ok(sable_rlwe_public_key_generate(&keys.public_key, keys.secret));
   assert_ok(sable_rlwe_server_key_generate(&keys.server, keys.secret, NULL));
+  return keys;
+}
+
+packed_keys tfhe_keys(void) {
+  packed_keys keys = {.scheme = SABLE_SCHEME_TFHE};
+  sable_tfhe_params params = {.struct_size = sizeof params};
+  assert_ok(sable_tfhe_params_named(&params, "insecure-test"));
+  assert_ok(sable_tfhe_secret_key_generate(&keys.secret, &params));
+  assert_ok(sable_tfhe_public_key_generate(&keys.public_key, keys.secret));
+  assert_ok(sable_tfhe_server_key_generate(&keys.server, keys.secret));
   return keys;
 }
 

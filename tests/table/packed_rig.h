@@ -18,6 +18,7 @@ typedef struct packed_keys {
 sable_table_needs small_needs(sable_scheme scheme);
 
 packed_keys packed_keys_create(sable_table_needs needs);
+packed_keys tfhe_keys(void); /* of the set for tests, to compare with */
 void packed_keys_free(packed_keys *keys);
 
 /* Random cells, of which many are the least or the greatest of their type. */
