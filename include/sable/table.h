@@ -142,6 +142,40 @@ sable_status sable_table_encrypt_values_public(const char *table_path, const sab
                                                const char *const *names, const char *const *values,
                                                size_t count, const sable_schema *types);
 
+/* What the cells of a clear column are. */
+typedef enum sable_cell_form {
+  SABLE_CELLS_INT64 = 1,
+  SABLE_CELLS_UINT64 = 2,
+  SABLE_CELLS_DECIMAL = 3, /* each a `const char *`, such as "-1.5" or "2e-3" */
+  SABLE_CELLS_TEXT = 4     /* likewise, but never read as a number */
+} sable_cell_form;
+
+typedef struct sable_clear_column {
+  const char *name;
+  sable_cell_form form;
+  const void *cells; /* one for each row; a NULL pointer among them is SQL's NULL */
+  const bool *nulls; /* true where a cell is SQL's NULL; may be NULL */
+} sable_clear_column;
+
+/* Zeros, or a NULL pointer to options, give the defaults. */
+typedef struct sable_columns_options {
+  size_t struct_size;        /* set it to sizeof(sable_columns_options) */
+  const sable_schema *types; /* for any of the columns; the others' types are inferred */
+  sable_row_progress *progress;
+  void *progress_context;
+} sable_columns_options;
+
+/* Encrypts whole columns from memory, which get their types and "?" as those of a CSV file do. The
+ * values are not scaled: the integer 3 is 3.00 as "u16.2". A cell that its type cannot hold, such
+ * as a number in a column of text, is SABLE_ERROR_DATA. It takes 8 bytes for each number. */
+sable_status sable_table_encrypt_columns(const char *table_path, const sable_secret_key *key,
+                                         const sable_clear_column *columns, size_t column_count,
+                                         size_t row_count, const sable_columns_options *options);
+sable_status sable_table_encrypt_columns_public(const char *table_path, const sable_public_key *key,
+                                                const sable_clear_column *columns,
+                                                size_t column_count, size_t row_count,
+                                                const sable_columns_options *options);
+
 /* Encrypts rows from memory. The key must outlive the writer, and text needs its size. Under BFV
  * and CKKS a column that is not a number, or allows NULL, is SABLE_ERROR_UNSUPPORTED. */
 typedef struct sable_table_writer sable_table_writer;

@@ -39,6 +39,13 @@ sable_status sbl_column_describe(const sbl_column *column, sable_column_info *in
 /* Reads a type such as "i32.2", "text16?" or "category" into a column without a name. */
 bool sbl_column_parse_type(sbl_column *column, const char *text);
 
+/* Whether a column still lacks its type, or its text's size. */
+static inline bool sbl_column_is_open(const sbl_column *column) {
+  return column->kind == SBL_COLUMN_NUMBER
+             ? column->type.bits == 0
+             : column->kind == SBL_COLUMN_TEXT && column->text_size == 0;
+}
+
 /* Brings `type_text` up to date. */
 void sbl_column_format_type(sbl_column *column);
 

@@ -1,5 +1,7 @@
 #include "table/csv_survey.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { GROUP_DIGITS = 3 }; /* between marks of thousands */
@@ -15,38 +17,6 @@ static sbl_csv_cell cell_of(const sbl_witness *witness, const sbl_column *column
   return (sbl_csv_cell){rules, column, witness->line, text, text};
 }
 
-static uint32_t next_width(uint32_t bits, bool tight) {
-  if (bits == 1)
-    return 8;
-  return tight ? bits + 4 : 2 * bits;
-}
-
-/* Few widths, so that the choice says little about the values. 0 bits if none is enough. */
-static sbl_number_type number_type(const sbl_survey *survey, bool tight) {
-  sbl_number_type type = {.scale = survey->scale, .is_signed = survey->min < 0};
-  for (type.bits = type.is_signed ? 8 : 1; type.bits <= SBL_MAX_COLUMN_BITS;
-       type.bits = next_width(type.bits, tight)) {
-    if (sbl_number_fits(type, survey->min) && sbl_number_fits(type, survey->max))
-      return type;
-  }
-  return (sbl_number_type){0};
-}
-
-/* Says whether some type still holds all the numbers. */
-static bool widen(sbl_survey *survey, const sbl_decimal *number) {
-  const int64_t scale = sbl_decimal_scale(number);
-  if (scale > survey->scale) {
-    survey->min = sbl_shift_decimal(survey->min, scale - survey->scale);
-    survey->max = sbl_shift_decimal(survey->max, scale - survey->scale);
-    survey->scale = (uint32_t)scale;
-  }
-  bool exact = false;
-  const sbl_int128 value = sbl_decimal_floor(number, survey->scale, &exact);
-  survey->min = value < survey->min ? value : survey->min;
-  survey->max = value > survey->max ? value : survey->max;
-  return exact && scale <= SABLE_MAX_SCALE && number_type(survey, false).bits > 0;
-}
-
 static sable_status add_other(sbl_survey *survey, const sbl_csv_cell *cell) {
   const sbl_likeness likeness = sbl_likeness_of(cell->text, sbl_csv_decimal_mark(cell->rules));
   if (cell->rules->needs.only_numbers)
@@ -58,6 +28,10 @@ static sable_status add_other(sbl_survey *survey, const sbl_csv_cell *cell) {
   return sbl_csv_cell_check_text(cell);
 }
 
+static bool has_leading_zero(sbl_text text) {
+  return text.length > 1 && text.bytes[0] == '0' && text.bytes[1] >= '0' && text.bytes[1] <= '9';
+}
+
 sable_status sbl_survey_add(sbl_survey *survey, const sbl_csv_cell *cell) {
   if (cell->written.length > survey->longest)
     survey->longest = cell->written.length;
@@ -67,7 +41,9 @@ sable_status sbl_survey_add(sbl_survey *survey, const sbl_csv_cell *cell) {
   if (!sbl_csv_number_parse(&number, cell->text, sbl_csv_decimal_mark(cell->rules)))
     return add_other(survey, cell);
   survey->number_count++;
-  if (survey->unfit.line == 0 && !widen(survey, &number))
+  if (has_leading_zero(cell->text))
+    keep_first(&survey->padded, cell);
+  if (survey->unfit.line == 0 && !sbl_number_range_widen(&survey->range, &number))
     keep_first(&survey->unfit, cell);
   return SABLE_OK;
 }
@@ -82,12 +58,12 @@ static bool is_text(const sbl_survey *survey) {
 }
 
 static sable_status no_type_holds(const sbl_survey *survey, const sbl_csv_cell *cell) {
-  if (survey->scale > SABLE_MAX_SCALE)
+  if (survey->range.scale > SABLE_MAX_SCALE)
     return SBL_CELL_FAIL(cell, "has more than %d decimals; round the column", SABLE_MAX_SCALE);
   return SBL_CELL_FAIL(cell,
                        "takes the column, with its %u decimals, past %d bits; round the column, "
                        "%sor leave it out with --columns",
-                       survey->scale, SBL_MAX_COLUMN_BITS,
+                       survey->range.scale, SBL_MAX_COLUMN_BITS,
                        cell->rules->needs.only_numbers ? "" : "declare it as text with --type, ");
 }
 
@@ -103,7 +79,7 @@ static sable_status infer(const sbl_survey *survey, sbl_column *column,
     const sbl_csv_cell cell = cell_of(&survey->unfit, column, rules);
     return no_type_holds(survey, &cell);
   } else {
-    column->type = number_type(survey, rules->needs.tight_types);
+    column->type = sbl_number_range_type(&survey->range, rules->needs.tight_types);
   }
   return SABLE_OK;
 }
@@ -115,6 +91,20 @@ sable_status sbl_survey_settle(const sbl_survey *survey, sbl_column *column,
   column->is_nullable |= survey->has_null;
   sbl_column_format_type(column);
   return SABLE_OK;
+}
+
+void sbl_survey_tell_guess(const sbl_survey *survey, const sbl_column *column,
+                           const sbl_csv_rules *rules) {
+  char message[1024];
+  if (survey->padded.line == 0 || column->kind != SBL_COLUMN_NUMBER || rules->needs.only_numbers ||
+      !rules->options.note)
+    return;
+  (void)snprintf(message, sizeof message,
+                 "%.256s, line %" PRIu64 ": '%s' is read as a number, without its leading zeros; "
+                 "if it is a code, add --type '%s=text'",
+                 rules->path, survey->padded.line, survey->padded.shown.text,
+                 SBL_SHOW(column->name));
+  rules->options.note(rules->options.note_context, message);
 }
 
 /* 1,234 is always in doubt. 1.234 is where semicolons part the cells, as they do in the countries

@@ -3,6 +3,7 @@
 #define SBL_TABLE_CSV_SURVEY_H
 
 #include "table/csv_cell.h"
+#include "table/number_range.h"
 
 /* A cell that a message may come to be about. */
 typedef struct sbl_witness {
@@ -14,10 +15,9 @@ typedef struct sbl_witness {
 typedef struct sbl_survey {
   bool has_null;
   uint64_t number_count;
-  sbl_int128 min; /* times 10^scale */
-  sbl_int128 max;
-  uint32_t scale;
-  sbl_witness unfit; /* the first number that no type holds along with those before it */
+  sbl_number_range range;
+  sbl_witness padded; /* the first with a leading zero, which may be a code */
+  sbl_witness unfit;  /* the first number that no type holds along with those before it */
 
   uint64_t other_counts[SBL_LIKENESS_COUNT];
   sbl_witness other; /* the first cell that is not a number */
@@ -27,13 +27,6 @@ typedef struct sbl_survey {
   bool point_is_decimal; /* some number cannot be read with a decimal comma */
   sbl_witness doubtful;  /* the first that can, as another number */
 } sbl_survey;
-
-/* Whether a column still lacks its type, or its text's size. */
-static inline bool sbl_column_is_open(const sbl_column *column) {
-  return column->kind == SBL_COLUMN_NUMBER
-             ? column->type.bits == 0
-             : column->kind == SBL_COLUMN_TEXT && column->text_size == 0;
-}
 
 /* Takes a cell of an open column that is not NULL. */
 sable_status sbl_survey_add(sbl_survey *survey, const sbl_csv_cell *cell);
@@ -47,5 +40,9 @@ sable_status sbl_survey_settle(const sbl_survey *survey, sbl_column *column,
 void sbl_survey_add_marks(sbl_survey *survey, const sbl_csv_cell *cell);
 sable_status sbl_survey_check_marks(const sbl_survey *survey, const sbl_column *column,
                                     const sbl_csv_rules *rules);
+
+/* Tells the options' `note` if a column was inferred as numbers that lose leading zeros. */
+void sbl_survey_tell_guess(const sbl_survey *survey, const sbl_column *column,
+                           const sbl_csv_rules *rules);
 
 #endif

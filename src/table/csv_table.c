@@ -122,6 +122,8 @@ sable_status sbl_csv_table_next(sbl_csv_table *table, bool *found, uint64_t *wor
   if (!row) {
     SBL_TRY(check_end(table));
     sbl_csv_body_tell_guesses(&table->body);
+    for (size_t i = 0; i < table->schema->column_count; i++)
+      sbl_survey_tell_guess(&table->surveys[i], &table->schema->columns[i], &table->rules);
     return SABLE_OK;
   }
   for (size_t i = 0; i < table->schema->column_count; i++) {

@@ -128,7 +128,10 @@ static sable_status write_part(sable_table_writer *writer, sbl_number_type type)
   if (status == SABLE_OK)
     status = sbl_sealed_writer_add(&writer->sealed, &sealed, writer->waiting_rows);
   sbl_free(sealed.bytes);
-  return status == SABLE_OK && writer->progress ? sbl_progress_report(writer->progress) : status;
+  if (status != SABLE_OK || !writer->progress)
+    return status;
+  writer->progress->done = writer->sealed.row_count;
+  return sbl_progress_report(writer->progress);
 }
 
 static sable_status write_group(sable_table_writer *writer) {

@@ -14,9 +14,9 @@ struct sable_table_writer {
   uint32_t group_rows;
   uint64_t *cells; /* [part of any column][row of the group] */
   size_t waiting_rows;
-  sbl_entries **entries;        /* of each column; NULL but for a category */
-  sbl_dictionary *ancestors;    /* of each column: what its entries began as, or all zeros */
-  const sbl_progress *progress; /* may be NULL */
+  sbl_entries **entries;     /* of each column; NULL but for a category */
+  sbl_dictionary *ancestors; /* of each column: what its entries began as, or all zeros */
+  sbl_progress *progress;    /* may be NULL */
 };
 
 /* The key must be of that kind. Categories take their first codes from the columns of the same name

@@ -25,6 +25,7 @@ endforeach()
 sable_add_test(writer DEVICES cpu cuda SOURCES stored.c LIBRARIES table_test_support)
 sable_add_test(categories SOURCES stored.c LIBRARIES table_test_support)
 sable_add_test(shares LIBRARIES table_packed_rig)
+sable_add_test(columns SOURCES stored.c LIBRARIES table_test_support)
 sable_add_test(scans LIBRARIES table_packed_rig)
 
 add_library(table_sqlite_rig STATIC clear_lookups.c sample_expression.c sample_leaf.c

@@ -166,6 +166,17 @@ static void a_row_of_data_is_no_header(void **state) {
   assert_bad_data("a,b\nx,y\nA,B\nz,w\n", "line 3: the header is repeated", 0);
 }
 
+static void lost_leading_zeros_get_a_note(void **state) {
+  (void)state;
+  notes[0] = '\0';
+  assert_ok(read_csv("a,b,c,d\n0,01,01,x\n0.5,2,2,y\n10,3,3,01\n", .types = "b=u8 c=text",
+                     .options.note = take_note));
+  assert_string_equal(notes, "");
+  assert_ok(read_csv("zip\n10001\n02134\n", .options.note = take_note));
+  assert_non_null(strstr(notes, "line 3: '02134' is read as a number"));
+  assert_non_null(strstr(notes, "--type 'zip=text'"));
+}
+
 static void totals_and_notes_below_the_table_are_refused(void **state) {
   (void)state;
   static const char *const files[] = {
@@ -242,6 +253,7 @@ int main(void) {
                                      cmocka_unit_test(a_file_may_have_one_column),
                                      cmocka_unit_test(no_empty_row_is_kept_or_lost_in_silence),
                                      cmocka_unit_test(a_row_of_data_is_no_header),
+                                     cmocka_unit_test(lost_leading_zeros_get_a_note),
                                      cmocka_unit_test(totals_and_notes_below_the_table_are_refused),
                                      cmocka_unit_test(trouble_is_named_with_its_line),
                                      cmocka_unit_test(bad_options_are_refused),
