@@ -28,6 +28,7 @@ RANKS = {layer: rank for rank, layers in enumerate(LAYERS) for layer in layers}
 HEADER_LAYERS = {"status.h": "base", "file.h": "base", "key.h": "base", "seed.h": "base"}
 HEADER_LAYERS |= {"gates.h": "tfhe", "lookup.h": "tfhe", "tfhe_raw.h": "tfhe"}
 HEADER_LAYERS |= {"bootstrap.h": "ckks"}
+HEADER_LAYERS |= {"cuda_memory.h": "device"}
 HEADER_LAYERS |= {"expression.h": "integer"}
 HEADER_LAYERS |= {"function.h": "ckks"}
 HEADER_LAYERS |= {"table_keys.h": "table"}

@@ -6,6 +6,7 @@
 #include "sable/bootstrap.h"
 #include "sable/cipher.h"
 #include "sable/ckks.h"
+#include "sable/cuda_memory.h"
 #include "sable/device.h"
 #include "sable/expression.h"
 #include "sable/file.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "device/device.h"
+#include "sable/cuda_memory.h"
 #include "support/check.h"
 
 enum { SIZE = (8 << 20) + 3 };
@@ -151,6 +152,29 @@ static void live_buffers_never_share_memory(void **state) {
   sable_stream_set_budget(test_stream, 0);
 }
 
+static void only_cuda_memory_is_borrowed(void **state) {
+  (void)state;
+  static char host[64];
+  sable_device *device = sable_stream_device(test_stream);
+  sable_buffer borrowed;
+  assert_refused(sable_buffer_borrow_cuda(&borrowed, host, sizeof host), SABLE_ERROR_ARGUMENT,
+                 "not in the memory of a GPU");
+  assert_ok(sable_buffer_borrow_cuda(&borrowed, NULL, 0));
+  assert_null(borrowed.device);
+  if (sable_device_kind_of(device) != SABLE_DEVICE_CUDA)
+    return;
+  sable_buffer owned;
+  assert_ok(sable_buffer_alloc(test_stream, &owned, SIZE));
+  assert_ok(sable_stream_wait(test_stream));
+  const sable_buffer inner = sable_buffer_slice(owned, 3, SIZE - 3);
+  assert_ok(sable_buffer_borrow_cuda(&borrowed, inner.address, inner.size));
+  assert_memory_equal(&borrowed, &inner, sizeof inner);
+  assert_refused(sable_buffer_borrow_cuda(&borrowed, inner.address, SIZE_MAX), SABLE_ERROR_ARGUMENT,
+                 "not in the memory of a GPU");
+  assert_null(borrowed.address);
+  sable_buffer_free(test_stream, &owned);
+}
+
 int main(int argc, char **argv) {
   test_open_stream(argc, argv);
   const struct CMUnitTest tests[] = {
@@ -160,6 +184,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(too_much_memory_is_an_error_and_the_stream_lives_on),
       cmocka_unit_test(live_buffers_never_share_memory),
       cmocka_unit_test(copies_stay_within_their_buffers),
+      cmocka_unit_test(only_cuda_memory_is_borrowed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
