@@ -1,7 +1,10 @@
 """Homomorphic encryption on the GPU. docs/python.md is the manual."""
 
 from . import _ffi
+from ._encrypt_table import encrypt_csv, encrypt_parameters, encrypt_table
 from ._keygen import keygen
+from .answer import Answer
+from .cipher import Cipher, ciphers
 from .device import Device, devices
 from .errors import (
     ArgumentError,
@@ -20,12 +23,17 @@ from .errors import (
     WrongKeyError,
 )
 from .keys import Keys, PublicKey, SecretKey, ServerKey
+from .table import Cost, Result, Table
+from .transciphering import WrappedKey, transcipher, wrap_key
 
 __version__ = _ffi.text(_ffi.lib.sable_version())
 
 __all__ = [
+    "Answer",
     "ArgumentError",
     "CancelledError",
+    "Cipher",
+    "Cost",
     "DataError",
     "Device",
     "DeviceError",
@@ -39,10 +47,19 @@ __all__ = [
     "OutOfMemoryError",
     "PublicKey",
     "QueryError",
+    "Result",
     "SecretKey",
     "ServerKey",
+    "Table",
     "UnsupportedError",
+    "WrappedKey",
     "WrongKeyError",
+    "ciphers",
     "devices",
+    "encrypt_csv",
+    "encrypt_parameters",
+    "encrypt_table",
     "keygen",
+    "transcipher",
+    "wrap_key",
 ]

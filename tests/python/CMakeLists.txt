@@ -28,3 +28,10 @@ if(SABLE_SANITIZE)
 endif()
 
 sable_add_pytest(keys)
+
+sable_add_pytest(tables)
+sable_add_pytest(queries DEVICES cpu cuda)
+sable_add_pytest(ciphers DEVICES cpu cuda)
+sable_add_pytest(gpu_arrays DEVICES cuda)
+sable_add_pytest(transcipher DEVICES cpu cuda)
+sable_add_pytest(data_page SLOW PAGE docs/python-data.md)
