@@ -10,6 +10,7 @@ hash dpkg-shlibdeps 2>/dev/null || {
 }
 
 (umask 077 && quietly cpack --config "$build/CPackConfig.cmake" -B "$scratch/packed")
+! grep Warning log || fail "CPack warned"
 version=$("$build/bin/sable" --version | cut -d ' ' -f 2)
 deb=packed/sable_${version}_$(dpkg --print-architecture).deb
 dpkg-deb --raw-extract "$deb" root
@@ -39,6 +40,7 @@ for program in "$usr"/bin/*; do
 done
 command_answers "$usr/bin/sable"
 links_by_pkg_config "$usr" "$lib"
-links_by_cmake "$usr" "$lib"
+ln -s usr/lib root/lib # as on Debian, where CMake may search / before /usr
+links_by_cmake "$scratch/root" "$lib"
 provider_encrypts "$modules"
 same "the provider's folder" "$(PKG_CONFIG_PATH=$usr/$lib/pkgconfig pkg-config --variable=modulesdir sable | xargs realpath)" "$modules"
