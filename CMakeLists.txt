@@ -34,8 +34,10 @@ find_library(SABLE_CSV_LIBRARY csv REQUIRED)
 
 include(cmake/Compiler.cmake)
 include(cmake/Library.cmake)
+include(cmake/Seal.cmake)
 
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS src/*.c)
+sable_choose_seal_sources(layer_sources)
 sable_add_objects(sable_layers ${layer_sources})
 target_compile_definitions(sable_layers PRIVATE SBL_VERSION="${PROJECT_VERSION}")
 

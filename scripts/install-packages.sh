@@ -27,7 +27,12 @@ find_missing() {
     need_header openssl/evp.h libssl-dev
     need_header csv.h libcsv-dev
     # Optional, so a system without apt is not stopped for it.
-    ! hash apt-get 2>/dev/null || need_header CL/cl.h ocl-icd-opencl-dev
+    if hash apt-get 2>/dev/null; then
+      need_header CL/cl.h ocl-icd-opencl-dev
+      need_header zlib.h zlib1g-dev
+      need_header zstd.h libzstd-dev
+      need_header blake2.h libb2-dev
+    fi
     ;;
   package)
     need_program dpkg-shlibdeps dpkg-dev

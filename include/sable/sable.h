@@ -18,6 +18,7 @@
 #include "sable/matrix.h"
 #include "sable/ring.h"
 #include "sable/rlwe.h"
+#include "sable/seal.h"
 #include "sable/seed.h"
 #include "sable/status.h"
 #include "sable/table.h"

@@ -32,23 +32,13 @@ static sable_status encrypt_with_secret(sable_stream *stream, sbl_rlwe_array *ou
   return sable_ring_subtract(stream, bodies, part_of(message, 0, 0), bodies, &batch);
 }
 
-/* (u b + e0, u a + e1) modulo Q and a special prime, divided by that prime. Each item of `scratch`
- * has the two sums, and u as a third part. */
 static sable_status encrypt_zeros(sable_stream *stream, sable_polynomials out,
                                   sable_polynomials public_key, const sbl_rlwe_array *scratch,
                                   size_t count) {
   const sable_rlwe_context *context = scratch->shape.context;
-  const uint32_t size = context->params.polynomial_size;
-  const sable_ring_batch singles = {context->ring, scratch->shape.basis, 1, count};
   const sable_ring_batch pairs = {context->ring, scratch->shape.basis, 2, count};
-  const sable_polynomials sums = part_of(scratch, 0, 0);
-  sable_polynomials blinding = part_of(scratch, 0, 2);
-  SBL_TRY(sbl_rlwe_draw(stream, blinding, sbl_rlwe_sample_ternary, size, &singles));
-  SBL_TRY(sbl_rlwe_draw(stream, sums, sbl_rlwe_sample_noise, size, &pairs));
-  blinding.part_stride = 0;
-  public_key.item_stride = 0;
-  SBL_TRY(sable_ring_multiply(stream, sums, blinding, public_key, &sums, &pairs));
-  return sable_ring_rescale(stream, out, out.basis, sums, 1, SABLE_NTT_FORM, &pairs);
+  return sbl_rlwe_encrypt_zeros(stream, out, public_key, part_of(scratch, 0, 0),
+                                context->params.polynomial_size, &pairs);
 }
 
 static sable_status encrypt_with_public(sable_stream *stream, sbl_rlwe_array *out,

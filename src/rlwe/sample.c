@@ -94,3 +94,16 @@ sable_status sbl_rlwe_draw(sable_stream *stream, sable_polynomials out, sbl_rlwe
   sbl_secret_free(coefficients);
   return status;
 }
+
+sable_status sbl_rlwe_encrypt_zeros(sable_stream *stream, sable_polynomials out,
+                                    sable_polynomials public_key, sable_polynomials scratch,
+                                    uint32_t polynomial_size, const sable_ring_batch *batch) {
+  const sable_ring_batch singles = {batch->ring, batch->basis, 1, batch->count};
+  sable_polynomials blinding = sable_polynomials_from(batch->ring, scratch, 0, 2);
+  SBL_TRY(sbl_rlwe_draw(stream, blinding, sbl_rlwe_sample_ternary, polynomial_size, &singles));
+  SBL_TRY(sbl_rlwe_draw(stream, scratch, sbl_rlwe_sample_noise, polynomial_size, batch));
+  blinding.part_stride = 0;
+  public_key.item_stride = 0;
+  SBL_TRY(sable_ring_multiply(stream, scratch, blinding, public_key, &scratch, batch));
+  return sable_ring_rescale(stream, out, out.basis, scratch, 1, SABLE_NTT_FORM, batch);
+}

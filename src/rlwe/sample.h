@@ -23,4 +23,10 @@ sable_status sbl_rlwe_lift_secret(sable_stream *stream, sable_polynomials out,
 sable_status sbl_rlwe_draw(sable_stream *stream, sable_polynomials out, sbl_rlwe_sampler *sampler,
                            uint32_t polynomial_size, const sable_ring_batch *batch);
 
+/* (u b + e0, u a + e1) in the batch's basis, rescaled to that of `out`. The batch has two parts.
+ * Each item of `scratch` has three, the two sums and u, which the caller wipes. */
+sable_status sbl_rlwe_encrypt_zeros(sable_stream *stream, sable_polynomials out,
+                                    sable_polynomials public_key, sable_polynomials scratch,
+                                    uint32_t polynomial_size, const sable_ring_batch *batch);
+
 #endif
