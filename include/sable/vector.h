@@ -73,6 +73,18 @@ sable_status sable_vectors_decrypt(sable_stream *stream, sable_plaintexts **out,
 sable_status sable_vectors_save(sable_stream *stream, const sable_vectors *in, const char *path);
 sable_status sable_vectors_load(sable_stream *stream, sable_vectors **out, const char *path);
 
+/* Bytes of your own that are saved with an array, in the clear, such as how many of its slots are
+ * used. A file without a label gives one of size 0, and sable_vectors_load ignores any. */
+typedef struct sable_vectors_label {
+  size_t size;
+  uint8_t bytes[256];
+} sable_vectors_label;
+
+sable_status sable_vectors_save_labelled(sable_stream *stream, const sable_vectors *in,
+                                         const sable_vectors_label *label, const char *path);
+sable_status sable_vectors_load_labelled(sable_stream *stream, sable_vectors **out,
+                                         sable_vectors_label *label, const char *path);
+
 /* ---- Slot by slot. A product uses up a level of CKKS. ---- */
 
 sable_status sable_vectors_add(sable_stream *stream, sable_vectors **out, const sable_vectors *left,

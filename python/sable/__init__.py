@@ -1,6 +1,6 @@
 """Homomorphic encryption on the GPU. docs/python.md is the manual."""
 
-from . import _ffi
+from . import _ffi, bfv, ckks, tfhe
 from ._encrypt_table import encrypt_csv, encrypt_parameters, encrypt_table
 from ._keygen import keygen
 from .answer import Answer
@@ -54,12 +54,15 @@ __all__ = [
     "UnsupportedError",
     "WrappedKey",
     "WrongKeyError",
+    "bfv",
     "ciphers",
+    "ckks",
     "devices",
     "encrypt_csv",
     "encrypt_parameters",
     "encrypt_table",
     "keygen",
+    "tfhe",
     "transcipher",
     "wrap_key",
 ]

@@ -9,6 +9,7 @@
 #include "rlwe/stored.h"
 
 #define VECTORS_TAG SBL_TAG('V', 'E', 'C', 'S')
+#define LABEL_TAG SBL_TAG('L', 'A', 'B', 'L')
 
 /* Followed by the stored ciphertexts, lane after lane. */
 typedef struct array_header {
@@ -125,32 +126,57 @@ sable_status sbl_vectors_from_bytes(sable_stream *stream, sable_vectors **out,
   return sbl_vectors_publish(stream, out, &made, status);
 }
 
-/* ---- Files of one section ---- */
+/* ---- Files: the vectors, and then any label ---- */
 
 typedef struct content {
   uint8_t *bytes;
   size_t size;
+  const sable_vectors_label *label;
 } content;
 
-static sable_status write_section(sbl_writer *writer, const void *object) {
-  const content *section = object;
-  return sbl_writer_add(writer, VECTORS_TAG, section->bytes, section->size);
+static sable_status write_sections(sbl_writer *writer, const void *object) {
+  const content *file = object;
+  SBL_TRY(sbl_writer_add(writer, VECTORS_TAG, file->bytes, file->size));
+  if (file->label->size == 0)
+    return SABLE_OK;
+  return sbl_writer_add(writer, LABEL_TAG, file->label->bytes, file->label->size);
 }
 
-sable_status sable_vectors_save(sable_stream *stream, const sable_vectors *in, const char *path) {
+sable_status sable_vectors_save_labelled(sable_stream *stream, const sable_vectors *in,
+                                         const sable_vectors_label *label, const char *path) {
+  SBL_REQUIRE(label);
   SBL_REQUIRE(path);
-  content section = {0};
-  SBL_TRY(sbl_vectors_to_bytes(stream, &section.bytes, &section.size, in));
+  if (label->size > sizeof label->bytes)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a label has at most %zu bytes, not %zu",
+                    sizeof label->bytes, label->size);
+  content file = {.label = label};
+  SBL_TRY(sbl_vectors_to_bytes(stream, &file.bytes, &file.size, in));
   sbl_owner owner = in->array.shape.context->owner;
   owner.fingerprint = in->array.shape.fingerprint;
   const sable_status status =
-      sbl_file_save(path, SABLE_FILE_VECTORS, &owner, false, write_section, &section);
-  sbl_free(section.bytes);
+      sbl_file_save(path, SABLE_FILE_VECTORS, &owner, false, write_sections, &file);
+  sbl_free(file.bytes);
   return status;
 }
 
-static sable_status read_file(sable_stream *stream, sable_vectors **out, const sbl_reader *reader) {
-  if (reader->section_count != 1)
+sable_status sable_vectors_save(sable_stream *stream, const sable_vectors *in, const char *path) {
+  return sable_vectors_save_labelled(stream, in, &(sable_vectors_label){0}, path);
+}
+
+static sable_status read_label(sable_vectors_label *label, const sbl_reader *reader) {
+  const uint64_t size = reader->sections[1].size;
+  if (size > sizeof label->bytes)
+    return SBL_DAMAGED(reader, "its label is too long");
+  SBL_TRY(sbl_reader_read(reader, label->bytes, size, 1, LABEL_TAG));
+  label->size = size;
+  return SABLE_OK;
+}
+
+static sable_status read_file(sable_stream *stream, sable_vectors **out, sable_vectors_label *label,
+                              const sbl_reader *reader) {
+  if (reader->section_count == 2 && reader->sections[1].tag == LABEL_TAG)
+    SBL_TRY(read_label(label, reader));
+  else if (reader->section_count != 1)
     return SBL_DAMAGED(reader, "it does not hold one array of vectors");
   content section = {0};
   SBL_TRY(sbl_reader_load(reader, &section.bytes, &section.size, 0, VECTORS_TAG, SIZE_MAX));
@@ -160,14 +186,21 @@ static sable_status read_file(sable_stream *stream, sable_vectors **out, const s
   return status;
 }
 
-sable_status sable_vectors_load(sable_stream *stream, sable_vectors **out, const char *path) {
+sable_status sable_vectors_load_labelled(sable_stream *stream, sable_vectors **out,
+                                         sable_vectors_label *label, const char *path) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_REQUIRE(stream);
+  SBL_REQUIRE(label);
   SBL_REQUIRE(path);
+  label->size = 0;
   sbl_reader *reader = NULL;
   SBL_TRY(sbl_reader_open_kind(&reader, path, SABLE_FILE_VECTORS));
-  const sable_status status = read_file(stream, out, reader);
+  const sable_status status = read_file(stream, out, label, reader);
   sbl_reader_free(reader);
   return status;
+}
+
+sable_status sable_vectors_load(sable_stream *stream, sable_vectors **out, const char *path) {
+  return sable_vectors_load_labelled(stream, out, &(sable_vectors_label){0}, path);
 }

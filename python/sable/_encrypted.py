@@ -1,0 +1,39 @@
+"""What all encrypted arrays share."""
+
+from typing import NoReturn
+
+from .errors import WrongKeyError
+from .keys import Keys, ServerKey, server_of
+
+
+class Opaque:
+    """Refuses what would need the values, where Python or NumPy would guess."""
+
+    __array_ufunc__ = None  # so `array + x` comes to x.__radd__
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "an encrypted value is neither true nor false; decrypt it or, under TFHE, use "
+            "tfhe.select, tfhe.minimum, &, | and ~ in place of if, min, and, or and not"
+        )
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError("NumPy cannot read encrypted values; decrypt them first")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("encrypted arrays are not pickled or copied; use save and load")
+
+
+def server_for(key: Keys | ServerKey, scheme: str, fingerprint: bytes) -> ServerKey:
+    server = server_of(key, scheme)
+    if server.fingerprint != fingerprint.hex():
+        raise WrongKeyError(
+            f"the array belongs to the key {fingerprint.hex()}, not to {server.fingerprint}"
+        )
+    return server
+
+
+def required(server: ServerKey | None) -> ServerKey:
+    if server is None:
+        raise WrongKeyError("this needs the server key; give it to load, or call x.using(key)")
+    return server

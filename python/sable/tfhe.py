@@ -1,0 +1,144 @@
+"""TFHE: exact arithmetic, comparisons and logic on encrypted integers, without a limit on depth."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _numbers
+from ._ffi import OUT, CFunction, StrPath, c_path, call, ffi, lib
+from ._integer_type import IntegerType
+from ._integers import Clear, Integers, Term, run
+from ._keygen import tfhe_keys
+from .device import Device, DeviceLike
+from .errors import ArgumentError
+from .keys import Keys, PublicKey, SecretKey, ServerKey, encrypting_key_of, secret_of, server_of
+
+__all__ = [
+    "Integers",
+    "Term",
+    "encrypt",
+    "encrypt_to_file",
+    "fuse",
+    "keygen",
+    "load",
+    "maximum",
+    "minimum",
+    "select",
+]
+
+_T = TypeVar("_T", Integers, Term)
+
+
+def keygen(
+    params: str = "default", *, wide_lookups: bool = False, transcipher: bool = False
+) -> Keys:
+    """`wide_lookups` adds the part that tables of more than 4 bits need."""
+    return tfhe_keys(params, wide_lookups, transcipher)
+
+
+def _clear_arguments(values: ArrayLike, type: DTypeLike | None) -> tuple[object, ...]:
+    array = _numbers.integers(values)
+    if array.ndim > 1:
+        raise ArgumentError(f"encrypted integers have one axis, not {array.ndim}; use ravel")
+    if type is None:
+        natural = np.asarray(values).dtype
+        type = natural if natural.kind in "biu" and hasattr(values, "dtype") else "i64"
+        type = "bool" if natural.kind == "b" else type
+    kind = IntegerType.named(type)
+    return *kind, ffi.from_buffer(kind.pack(array)), kind.size, array.size
+
+
+def encrypt(
+    key: Keys | SecretKey,
+    values: ArrayLike,
+    type: DTypeLike | None = None,
+    *,
+    device: DeviceLike = "auto",
+) -> Integers:
+    """`type` is "bool", "u1" to "u512", "i1" to "i512" or a dtype. Narrow types are far quicker.
+
+    By default it is the array's dtype, or i64 for Python's integers.
+    """
+    if isinstance(key, PublicKey):
+        raise TypeError("a public key encrypts only into a file: use tfhe.encrypt_to_file")
+    secret, device = secret_of(key, "tfhe"), Device(device)
+    clear = _clear_arguments(values, type)
+    handle = device.create(lib.sable_integers_encrypt, OUT, secret._handle, *clear)
+    return Integers(handle, device, key if isinstance(key, Keys) else None)
+
+
+def encrypt_to_file(
+    key: Keys | SecretKey | PublicKey,
+    values: ArrayLike,
+    path: StrPath,
+    type: DTypeLike | None = None,
+) -> None:
+    """Needs no GPU. With the public key the file is small, and `load` needs the server key."""
+    chosen = key.public if isinstance(key, Keys) else encrypting_key_of(key, "tfhe")
+    if isinstance(chosen, SecretKey):
+        encrypt(chosen, values, type, device="cpu").save(path)
+    else:
+        clear = _clear_arguments(values, type)
+        call(lib.sable_integers_encrypt_public, c_path(path), chosen._handle, *clear)
+
+
+def load(
+    path: StrPath, key: Keys | ServerKey | None = None, *, device: DeviceLike = "auto"
+) -> Integers:
+    """Without the server key, the array can be decrypted but not computed on."""
+    device = Device(device)
+    if key is None:
+        handle = device.create(lib.sable_integers_load, OUT, c_path(path))
+    else:
+        server = server_of(key, "tfhe")
+        handle = device.create(lib.sable_integers_receive, OUT, server._handle, c_path(path))
+    return Integers(handle, device, key)
+
+
+def _apply(function: CFunction, *operands: _T | Clear) -> _T:
+    for operand in operands:
+        if isinstance(operand, Integers | Term):
+            return operand._apply(function, *operands)
+    raise TypeError("at least one argument must be an encrypted array")
+
+
+def select(condition: _T, if_true: _T | Clear, if_false: _T | Clear) -> _T:
+    """As `numpy.where`. The condition holds booleans."""
+    return _apply(lib.sable_term_select, condition, if_true, if_false)
+
+
+def minimum(left: _T | Clear, right: _T | Clear) -> _T:
+    return _apply(lib.sable_term_min, left, right)
+
+
+def maximum(left: _T | Clear, right: _T | Clear) -> _T:
+    return _apply(lib.sable_term_max, left, right)
+
+
+def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes one circuit of a function, which is quicker than its operations one by one.
+
+    The function gets a `Term` for each array, and gives a term or a tuple of them.
+    """
+
+    @functools.wraps(function)
+    def fused(*arguments: object, **named: object) -> Any:
+        operands = (*arguments, *named.values())
+        if any(isinstance(operand, Term) for operand in operands):
+            return function(*arguments, **named)
+        is_tuple = False
+
+        def record(*terms: object) -> tuple[object, ...]:
+            nonlocal is_tuple
+            count = len(arguments)
+            result = function(*terms[:count], **dict(zip(named, terms[count:], strict=True)))
+            is_tuple = isinstance(result, tuple)
+            return result if isinstance(result, tuple) else (result,)
+
+        results = run(record, operands)
+        return results if is_tuple else results[0]
+
+    return fused

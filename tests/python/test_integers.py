@@ -1,0 +1,176 @@
+"""Encrypted integers against Python's own."""
+
+import itertools
+import operator as op
+
+import numpy as np
+import pytest
+
+import sable
+from sable import tfhe
+
+
+@pytest.fixture(scope="module")
+def encrypt(tfhe_keys, device):
+    return lambda values, type=None: tfhe.encrypt(tfhe_keys, values, type, device=device)
+
+
+@pytest.fixture(scope="module")
+def decrypt(tfhe_keys):
+    return lambda array: array.decrypt(tfhe_keys).tolist()
+
+
+def wrap(value, type):
+    bits = 1 if type == "bool" else int(type[1:])
+    low = -(2 ** (bits - 1)) if type[0] == "i" else 0
+    return (value - low) % 2**bits + low
+
+
+ARITHMETIC = [op.add, op.sub, op.mul, op.and_, op.or_, op.xor, op.floordiv, op.mod]
+COMPARISONS = [op.eq, op.ne, op.lt, op.le, op.gt, op.ge]
+
+
+@pytest.mark.parametrize("operation", ARITHMETIC + COMPARISONS)
+def test_operators_mean_what_they_do_in_python(operation, encrypt, decrypt):
+    lefts, rights = [-8, -8, -7, 7, 6, 0, 3], [-1, 3, -2, -2, 3, -5, 3]
+    x, y = encrypt(lefts, "i4"), encrypt(rights, "i4")
+    type = "bool" if operation in COMPARISONS else "i4"
+    for result, pairs in [
+        (operation(x, y), zip(lefts, rights, strict=True)),
+        (operation(x, -3), zip(lefts, itertools.repeat(-3))),
+        (operation(np.int64(5), y), zip(itertools.repeat(5), rights)),
+    ]:
+        assert result.type == type
+        assert decrypt(result) == [wrap(operation(*pair), type) for pair in pairs]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "type"),
+    [("i2", "i2", "i2"), ("u2", "i2", "i3"), ("i2", "u2", "i3"), ("u2", "u2", "u2"), ("i1",) * 3],
+)
+def test_every_division(left, right, type, encrypt, decrypt):
+    pairs = sorted({(wrap(a, left), wrap(b, right)) for a in range(4) for b in range(4)})
+    lefts, rights = zip(*pairs, strict=True)
+    quotient, rest = divmod(encrypt(lefts, left), encrypt(rights, right))
+    assert quotient.type == rest.type == type
+    assert decrypt(quotient) == [wrap(a // b if b else -1, type) for a, b in pairs]
+    assert decrypt(rest) == [a % b if b else a for a, b in pairs]
+
+
+def test_operations_of_one_array(encrypt, decrypt):
+    values = np.array([-128, -3, 0, 5], np.int8)
+    x = encrypt(values)
+    for operation in (op.neg, op.abs, op.invert, lambda v: v << 2, lambda v: v >> 1):
+        assert decrypt(operation(x)) == operation(values).tolist()
+    assert decrypt(x.astype("i4") ** 3) == [0, 5, 0, -3]
+    assert decrypt(x**0) == [1] * 4
+    assert decrypt(x.astype(bool)) == [True, True, False, True]
+    assert decrypt(x.astype(np.uint8).rotate_left(1)) == [1, 251, 0, 10]
+    assert decrypt(x.rotate_right(1)) == [64, -2, 0, -126]
+    assert [decrypt(part) for part in x.subtract_checked(1)] == [[127, -4, -1, 4], [1, 0, 0, 0]]
+    assert decrypt((x - 5).sum()) == [123 - 8 - 5]
+    assert (decrypt(x.any()), decrypt(x.all())) == ([True], [False])
+
+
+def test_a_clear_number_beyond_the_type_keeps_its_value(encrypt, decrypt):
+    x = encrypt([1, 15], "u4")
+    assert decrypt(x + 300) == [301, 315]
+    assert decrypt(x == 17) == [False, False]
+    assert decrypt(x > -1) == [True, True]
+    assert decrypt(x | 2**70) == [2**70 + 1, 2**70 + 15]
+
+
+def test_choices_and_lookups(encrypt, decrypt):
+    x, limit = encrypt([-4, 0, 3], "i3"), encrypt(1, "u2")
+    assert decrypt(tfhe.minimum(x, limit)) == [-4, 0, 1]
+    assert decrypt(tfhe.maximum(-1, x)) == [-1, 0, 3]
+    assert decrypt(tfhe.select(x < limit, x, 100)) == [-4, 0, 100]
+    assert decrypt(tfhe.select(x < 0, 1, 2) + 255) == [0, 1, 1]
+    assert decrypt(x.lookup(lambda value: value**3)) == [-64, 0, 27]
+    assert decrypt(x.lookup(np.arange(8), "u16")) == [0, 4, 7]
+
+
+def test_a_fused_function_is_one_circuit(encrypt, decrypt):
+    @tfhe.fuse
+    def distance(a, b):
+        return tfhe.select(a > b, a - b, b - a)
+
+    @tfhe.fuse
+    def score(a, b, weight):
+        return distance(a, b) * weight, a == b
+
+    x, y = encrypt([1, 7], "u4"), encrypt([3, 7], "u4")
+    assert [decrypt(part) for part in score(x, b=y, weight=3)] == [[6, 0], [False, True]]
+    assert decrypt(distance(x, x)) == [0, 0]
+    with pytest.raises(TypeError, match="as arguments"):
+        tfhe.fuse(lambda a: a + y)(x)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.array([0, 2**64 - 1], np.uint64),
+        np.array([-(2**15), 7, 258], ">i2")[::2],
+        np.array([True, False]),
+        np.array([], np.uint8),
+    ],
+)
+def test_arrays_come_back_as_they_were(values, encrypt, tfhe_keys):
+    result = encrypt(values).decrypt(tfhe_keys.secret)
+    assert result.tolist() == values.tolist()
+    assert result.dtype == values.dtype.newbyteorder("=")
+
+
+def test_lists_are_exact(encrypt, decrypt):
+    assert decrypt(encrypt([-1, 2**63 + 1], "i65")) == [-1, 2**63 + 1]
+    assert (encrypt([1]).type, encrypt([True]).type) == ("i64", "bool")
+
+
+@pytest.mark.parametrize(
+    ("values", "type", "cause"),
+    [
+        ([256], "u8", "256 does not fit u8"),
+        (np.array([-1]), "u64", "-1 does not fit"),
+        (np.array([2**63], np.uint64), "i64", "does not fit i64"),
+        ([-1, 2**63], None, "does not fit i64"),
+        ([1.5], "u8", "1.5 is not an integer"),
+        (np.array([1.0]), "u8", "float64"),
+        (["1"], "u8", "'1' is not"),
+        (np.ma.array([1, 2], mask=[0, 1]), "u8", "masked"),
+        ([[1]], "u8", "one axis"),
+        ([1], "u513", "not a type"),
+        ([1], float, "not a type"),
+    ],
+)
+def test_what_does_not_fit_is_refused(values, type, cause, encrypt):
+    with pytest.raises(sable.Error, match=cause):
+        encrypt(values, type)
+
+
+def test_misuse_is_refused(encrypt):
+    x = encrypt([1, 2], "u2")
+    for misuse in (bool, np.asarray, lambda x: x / 2, lambda x: x == 1.5, lambda x: np.ones(2) + x):
+        with pytest.raises(TypeError):
+            misuse(x)
+    with pytest.raises(ZeroDivisionError):
+        x % 0
+    with pytest.raises(sable.ArgumentError, match="negative"):
+        x << -1
+    with pytest.raises(sable.ArgumentError):
+        x + encrypt([1, 2, 3], "u2")
+    with pytest.raises(sable.ArgumentError, match="4 entries"):
+        x.lookup([1, 2, 3])
+    other = tfhe.keygen("insecure-test")
+    for misuse in (x.using, x.decrypt, lambda key: x + tfhe.encrypt(key, 1, device=x.device)):
+        with pytest.raises(sable.WrongKeyError):
+            misuse(other)
+
+
+@pytest.mark.parametrize("kind", ["secret", "public"])
+def test_a_server_works_from_files(kind, tfhe_keys, device, decrypt, tmp_path):
+    tfhe.encrypt_to_file(getattr(tfhe_keys, kind), [-3, 4], tmp_path / "x", "i4")
+    (tfhe.load(tmp_path / "x", tfhe_keys.server, device=device) + 1).save(tmp_path / "y")
+    result = tfhe.load(tmp_path / "y", device=device)
+    assert decrypt(result) == [-2, 5]
+    with pytest.raises(sable.WrongKeyError, match="needs the server key"):
+        result + 1
