@@ -52,6 +52,9 @@ find_missing() {
     need_program valgrind valgrind
     need_header sqlite3.h libsqlite3-dev
     need_program sqlite3 sqlite3
+    need_program mpirun openmpi-bin
+    # openmpi-bin brings mpicc, but not the headers.
+    CC=mpicc need_header mpi.h libopenmpi-dev
     python3 -c 'import ensurepip' &>/dev/null || missing+=(python3-venv)
     [[ -e /etc/OpenCL/vendors/pocl.icd ]] || missing+=(pocl-opencl-icd)
     ;;

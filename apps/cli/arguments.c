@@ -40,8 +40,8 @@ static void print_option(const cli_option *option) {
 }
 
 static void print_help(const cli_verb *verb) {
-  printf("Usage: sable %s%s%s\n\n%s\n", verb->name, *verb->usage ? " " : "", verb->usage,
-         verb->summary);
+  printf("Usage: %s %s%s%s\n\n%s\n", cli_self.name, verb->name, *verb->usage ? " " : "",
+         verb->usage, verb->summary);
   if (verb->details)
     printf("\n%s\n", verb->details);
   puts("\nOptions:");
@@ -97,7 +97,8 @@ static int check_complete(const cli_arguments *arguments) {
       return CLI_MISUSE(verb, "%s needs --%s %s", verb->name, verb->options[i].name,
                         verb->options[i].value_name);
   if (arguments->operands.count < verb->min_operands)
-    return CLI_MISUSE(verb, "an argument is missing from: sable %s %s", verb->name, verb->usage);
+    return CLI_MISUSE(verb, "an argument is missing from: %s %s %s", cli_self.name, verb->name,
+                      verb->usage);
   if (arguments->operands.count > verb->max_operands)
     return CLI_MISUSE(verb, "unexpected argument '%s'",
                       arguments->operands.items[verb->max_operands]);

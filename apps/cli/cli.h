@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "sable/sable.h"
 
@@ -113,6 +114,23 @@ extern const cli_verb cli_params;
 extern const cli_verb cli_selftest;
 extern const cli_verb cli_bench;
 
+/* ---- The program (program.c) ---- */
+
+typedef struct cli_program {
+  const char *name;
+  const char *about;            /* the opening of --help */
+  const cli_verb *const *verbs; /* which end with NULL */
+} cli_program;
+
+/* Each program defines this beside its main(). */
+extern const cli_program cli_self;
+
+/* Runs the verb that main()'s arguments name, or --help or --version. */
+int cli_dispatch(int argc, char **argv);
+
+/* What main() returns. Delivers a held signal, and fails if standard output has. */
+int cli_conclude(int status);
+
 /* ---- The command's account of itself, from verbs that end with NULL ---- */
 
 /* The page for man(1), in roff (manual.c). */
@@ -128,6 +146,9 @@ void cli_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A message that points to the verb's --help. */
 void cli_note_usage(const cli_verb *verb, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Sends messages to this file, without the program's name, or with NULL to stderr again. */
+void cli_divert_messages(FILE *file);
 
 /* Macros, so that analysers see that these are failures. */
 #define CLI_FAIL(...) (cli_note(__VA_ARGS__), CLI_FAILED)
@@ -166,6 +187,9 @@ double cli_now(void);
 
 /* Opens a stream on the device that --device names. */
 int cli_open_stream(sable_stream **stream, const cli_arguments *arguments);
+
+/* The same for any name, which is NULL for the default. */
+int cli_open_named_stream(sable_stream **stream, const cli_verb *verb, const char *name);
 
 /* Whether a device runs TFHE; and the same as a refusal. */
 bool cli_has_tfhe(const sable_device *device);

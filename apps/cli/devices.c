@@ -4,9 +4,12 @@
 
 #include "cli.h"
 
+int cli_open_named_stream(sable_stream **stream, const cli_verb *verb, const char *name) {
+  return cli_check_usage(verb, sable_stream_open(stream, name ? name : "auto"));
+}
+
 int cli_open_stream(sable_stream **stream, const cli_arguments *arguments) {
-  const char *name = cli_value(arguments, "device");
-  return cli_check_usage(arguments->verb, sable_stream_open(stream, name ? name : "auto"));
+  return cli_open_named_stream(stream, arguments->verb, cli_value(arguments, "device"));
 }
 
 bool cli_has_tfhe(const sable_device *device) {

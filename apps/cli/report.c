@@ -17,6 +17,8 @@ static struct {
   bool on_screen;
 } meter;
 
+static FILE *diversion;
+
 double cli_now(void) {
   struct timespec now = {0};
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -40,27 +42,36 @@ static void erase_progress(void) {
   meter.on_screen = false;
 }
 
-__attribute__((format(printf, 1, 0))) static void begin_message(const char *format,
-                                                                va_list values) {
+void cli_divert_messages(FILE *file) {
+  diversion = file;
+}
+
+/* Gives the file on which the message goes on. */
+__attribute__((format(printf, 1, 0))) static FILE *begin_message(const char *format,
+                                                                 va_list values) {
+  FILE *file = diversion ? diversion : stderr;
   erase_progress();
-  (void)fputs("sable: ", stderr);
-  (void)vfprintf(stderr, format, values);
+  if (!diversion)
+    (void)fprintf(file, "%s: ", cli_self.name);
+  (void)vfprintf(file, format, values);
+  return file;
 }
 
 void cli_note(const char *format, ...) {
   va_list values;
   va_start(values, format);
-  begin_message(format, values);
+  FILE *file = begin_message(format, values);
   va_end(values);
-  (void)fputc('\n', stderr);
+  (void)fputc('\n', file);
 }
 
 void cli_note_usage(const cli_verb *verb, const char *format, ...) {
   va_list values;
   va_start(values, format);
-  begin_message(format, values);
+  FILE *file = begin_message(format, values);
   va_end(values);
-  (void)fprintf(stderr, "; see 'sable %s%s--help'\n", verb ? verb->name : "", verb ? " " : "");
+  (void)fprintf(file, "; see '%s %s%s--help'\n", cli_self.name, verb ? verb->name : "",
+                verb ? " " : "");
 }
 
 void cli_progress_start(const char *activity, const char *unit) {

@@ -49,7 +49,7 @@ refuses() {
   shift 2
   "$@" >"$logs/out" 2>"$logs/err" || status=$?
   [ "$status" -eq "$wanted" ] || fail "$* gave status $status, not $wanted"
-  [ "$(grep -cv '^sable: using ' "$logs/err")" -eq 1 ] || fail "$* did not give one message"
+  [ "$(grep -cEv '^sable(-mpi: rank [^:]*)?: using ' "$logs/err")" -eq 1 ] || fail "$* did not give one message"
   grep -qF -- "$words" "$logs/err" || fail "$* did not say: $words"
   [ ! -s "$logs/out" ] || fail "$* printed to standard output"
   [ "$(snapshot)" = "$before" ] || fail "$* changed a file or left one behind"

@@ -1,0 +1,17 @@
+if(SABLE_MPI)
+  find_package(MPI 3.0 QUIET COMPONENTS C)
+endif()
+if(NOT SABLE_MPI OR (SABLE_MPI STREQUAL "AUTO" AND NOT MPI_C_FOUND))
+  message(STATUS "Sable: sable-mpi is left out (SABLE_MPI is OFF, or MPI was not found)")
+  return()
+endif()
+if(NOT MPI_C_FOUND)
+  message(FATAL_ERROR "MPI was not found; install Open MPI and its headers, or set SABLE_MPI=OFF")
+endif()
+
+add_library(sable_ranks STATIC ranks.c)
+target_link_libraries(sable_ranks PUBLIC sable_cli_core PRIVATE MPI::MPI_C)
+
+add_executable(sable_mpi main.c merge.c placement.c query.c)
+set_target_properties(sable_mpi PROPERTIES OUTPUT_NAME sable-mpi)
+target_link_libraries(sable_mpi PRIVATE sable_ranks)
