@@ -1,6 +1,6 @@
 """Homomorphic encryption on the GPU. docs/python.md is the manual."""
 
-from . import _ffi, bfv, ckks, tfhe
+from . import _ffi, bfv, ckks, seal, tenseal, tfhe
 from ._encrypt_table import encrypt_csv, encrypt_parameters, encrypt_table
 from ._keygen import keygen
 from .answer import Answer
@@ -62,6 +62,8 @@ __all__ = [
     "encrypt_parameters",
     "encrypt_table",
     "keygen",
+    "seal",
+    "tenseal",
     "tfhe",
     "transcipher",
     "wrap_key",

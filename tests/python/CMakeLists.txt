@@ -42,3 +42,7 @@ sable_add_pytest(vectors DEVICES cpu cuda)
 sable_add_pytest(bfv DEVICES cpu cuda)
 sable_add_pytest(ckks DEVICES cpu cuda)
 sable_add_pytest(concurrency DEVICES cpu cuda)
+
+sable_add_pytest(seal DEVICES cpu cuda)
+sable_add_pytest(tenseal DEVICES cpu cuda)
+sable_add_pytest(tenseal_page SLOW PAGE docs/tenseal.md)
