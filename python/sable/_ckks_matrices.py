@@ -22,9 +22,12 @@ def _c_shape(shape: tuple[int, ...], slots: int) -> CData:
     return struct("sable_matrix_shape", row_count=rows, column_count=columns, slot_count=slots)
 
 
-def matrix_rotations(shape: tuple[int, ...]) -> list[int]:
-    """The rotations that `x @ matrix` needs for a matrix of this shape."""
-    plan = describe("sable_matrix_plan", lib.sable_matrix_plan_for, _c_shape(shape, 0))
+def matrix_rotations(shape: tuple[int, ...], slots: int = 0) -> list[int]:
+    """The rotations that `x @ matrix` needs for a matrix of this shape.
+
+    `slots` is for an `x` that came from a sum over a longer array, and so has more than it needs.
+    """
+    plan = describe("sable_matrix_plan", lib.sable_matrix_plan_for, _c_shape(shape, slots))
     return list(plan.steps[0 : plan.step_count])
 
 

@@ -15,7 +15,7 @@ from ._ffi import OUT, CData, CFunction, describe, ffi, lib, struct
 from ._numbers import Array
 from ._vectors import BaseVectors, Layout, layout_of
 from .device import Device, DeviceLike
-from .errors import ArgumentError, NoiseError
+from .errors import ArgumentError, NoiseError, UnsupportedError
 from .keys import Keys, SecretKey, ServerKey, secret_of, server_of
 
 
@@ -167,9 +167,13 @@ class Vectors(BaseVectors):
             raise NoiseError("a product with a matrix needs a level; make keys of more depth")
         server = required(self._server)
         matrix = other._encoded(self.device, self._context, ready.level, self._slots)
-        handle = self.device.create(
-            lib.sable_matrix_multiply, OUT, server._handle, matrix, ready._handle
-        )
+        try:
+            handle = self.device.create(
+                lib.sable_matrix_multiply, OUT, server._handle, matrix, ready._handle
+            )
+        except UnsupportedError as error:
+            mend = f"ckks.matrix_rotations({other.shape}, slots={self._slots}) lists them"
+            raise UnsupportedError(f"{error}; {mend}") from None
         is_complex = self._layout.complex or other._transposed.dtype.kind == "c"
         shape = (*self.shape[:-1], other.shape[1])
         return self._derive(handle, Layout(shape, shape[-1] > 1, is_complex))

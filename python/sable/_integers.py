@@ -73,6 +73,12 @@ def _floor_divide(dividend: CData, divisor: CData) -> tuple[CData, CData]:
     )
 
 
+def _shift_clear(shift: CFunction, number: CData, amount: CData) -> CData:
+    """As in NumPy, the number takes the type that it has beside the amount."""
+    common = _type_of(lib.sable_term_add(number, amount))
+    return shift(lib.sable_term_cast(number, *common), amount)
+
+
 def _with_flag(function: CFunction, left: CData, right: CData) -> tuple[CData, CData]:
     flag = ffi.new("sable_term *")
     return function(flag, left, right), flag[0]
@@ -95,8 +101,24 @@ class _Operators(Opaque):
         """Such as "u8", "i13" or "bool"."""
         return str(self._type)
 
-    __add__, __radd__ = _forward(lib.sable_term_add), _reflected(lib.sable_term_add)
-    __sub__, __rsub__ = _forward(lib.sable_term_subtract), _reflected(lib.sable_term_subtract)
+    def _count(self: _T, function: CFunction, *operands: object) -> _T:
+        """An operation that would wrap round a single bit, where Python's booleans count on."""
+        if all(each.type == "bool" for each in operands if isinstance(each, _Operators)):
+            raise TypeError('booleans would wrap here; use &, |, ^ and ~, or astype("u8") first')
+        return self._apply(function, *operands)
+
+    def __add__(self: _T, other: _T | Clear) -> _T:
+        return self._count(lib.sable_term_add, self, other)
+
+    def __radd__(self: _T, other: Clear) -> _T:
+        return self + other
+
+    def __sub__(self: _T, other: _T | Clear) -> _T:
+        return self._count(lib.sable_term_subtract, self, other)
+
+    def __rsub__(self: _T, other: Clear) -> _T:
+        return self._count(lib.sable_term_subtract, other, self)
+
     __mul__, __rmul__ = _forward(lib.sable_term_multiply), _reflected(lib.sable_term_multiply)
     __and__, __rand__ = _forward(lib.sable_term_and), _reflected(lib.sable_term_and)
     __or__, __ror__ = _forward(lib.sable_term_or), _reflected(lib.sable_term_or)
@@ -113,7 +135,7 @@ class _Operators(Opaque):
         return self._apply(partial(_compare, lib.SABLE_NOT_EQUAL), self, other)
 
     def __neg__(self: _T) -> _T:
-        return self._apply(lib.sable_term_negate, self)
+        return self._count(lib.sable_term_negate, self)
 
     def __pos__(self: _T) -> _T:
         return self
@@ -171,8 +193,8 @@ class _Operators(Opaque):
     def __rshift__(self: _T, amount: _T | Clear) -> _T:
         return self._shift(lib.sable_term_shift_right, amount)
 
-    __rlshift__ = _reflected(lib.sable_term_shift_left)
-    __rrshift__ = _reflected(lib.sable_term_shift_right)
+    __rlshift__ = _reflected(partial(_shift_clear, lib.sable_term_shift_left))
+    __rrshift__ = _reflected(partial(_shift_clear, lib.sable_term_shift_right))
 
     def rotate_left(self: _T, amount: _T | Clear) -> _T:
         """Rotates the bits of each element."""

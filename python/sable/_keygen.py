@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from ._ffi import OUT, CData, c_text, call, create, ffi, lib, struct
+from .device import Device, DeviceLike
 from .errors import ArgumentError
 from .keys import Keys, PublicKey, SecretKey, ServerKey
 
@@ -30,7 +31,12 @@ def tfhe_keys(params: str, wide_lookups: bool, transcipher: bool) -> Keys:
     )
 
 
-def rlwe_keys(params: CData, rotations: Rotations, bootstrap_slots: int | None = None) -> Keys:
+def rlwe_keys(
+    params: CData,
+    rotations: Rotations,
+    bootstrap_slots: int | None = None,
+    device: DeviceLike = "cpu",
+) -> Keys:
     options = struct("sable_rlwe_key_options")
     steps = []
     for rotation in [rotations] if isinstance(rotations, str) else rotations:
@@ -41,13 +47,17 @@ def rlwe_keys(params: CData, rotations: Rotations, bootstrap_slots: int | None =
         else:
             words = ", ".join(_ROTATION_WORDS)
             raise ArgumentError(f"rotations are steps and the words {words}, not {rotation!r}")
-    options.steps = step_array = ffi.new("int64_t[]", steps)
+    try:
+        options.steps = step_array = ffi.new("int64_t[]", steps)
+    except OverflowError:
+        raise ArgumentError("a rotation's step does not fit 64 bits") from None
     options.step_count = len(step_array)
     secret = create(lib.sable_rlwe_secret_key_generate, OUT, params)
     if bootstrap_slots is None:
         server = create(lib.sable_rlwe_server_key_generate, OUT, secret, options)
     else:
-        server = create(lib.sable_bootstrap_key_generate, OUT, secret, bootstrap_slots, options)
+        with Device(device).stream() as options.stream:
+            server = create(lib.sable_bootstrap_key_generate, OUT, secret, bootstrap_slots, options)
     public = create(lib.sable_rlwe_public_key_generate, OUT, secret)
     return Keys(SecretKey(secret), PublicKey(public), ServerKey(server))
 
@@ -76,7 +86,7 @@ def keygen(
     }
     given = {name: number for name, number in numbers.items() if number is not None}
     if scheme == "tfhe":
-        if given or rotations != ():
+        if given or list(rotations):
             raise ArgumentError(f"{next(iter(given), 'rotations')} does not go with tfhe")
         return tfhe_keys(params, wide_lookups, transcipher)
     if scheme not in ("bfv", "ckks"):

@@ -73,8 +73,12 @@ def bootstrap_keygen(
     rotations: Rotations = (),
     polynomial_size: int = 0,
     allow_insecure: bool = False,
+    device: DeviceLike = "cpu",
 ) -> Keys:
-    """Keys for an `Evaluator` of `slots` slots, by default all, with `depth` between bootstraps."""
+    """Keys for an `Evaluator` of `slots` slots, by default all, with `depth` between bootstraps.
+
+    A GPU as `device` is quicker, and holds the secret key until the work is done.
+    """
     needs = struct(
         "sable_bootstrap_needs",
         depth=depth,
@@ -84,7 +88,7 @@ def bootstrap_keygen(
     )
     params = struct("sable_rlwe_params")
     call(lib.sable_bootstrap_params_choose, params, needs)
-    return rlwe_keys(params, rotations, slots)
+    return rlwe_keys(params, rotations, slots, device)
 
 
 def encrypt(

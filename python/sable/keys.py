@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar, NoReturn, TypeVar
 
 from ._ffi import OUT, CData, StrPath, c_path, call, create, describe, ffi, lib, text
 from .errors import FileError, WrongKeyError
@@ -31,6 +31,9 @@ class _Key:
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """A file that is there already is replaced only with `force`."""
         call(getattr(lib, f"sable_{self._kind}_key_save"), self._handle, c_path(path), force)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("keys are not pickled or copied; use save and load")
 
     def __repr__(self) -> str:
         warning = " INSECURE" if self.insecure else ""

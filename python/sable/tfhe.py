@@ -105,9 +105,23 @@ def _apply(function: CFunction, *operands: _T | Clear) -> _T:
     raise TypeError("at least one argument must be an encrypted array")
 
 
-def select(condition: _T, if_true: _T | Clear, if_false: _T | Clear) -> _T:
-    """As `numpy.where`. The condition holds booleans."""
-    return _apply(lib.sable_term_select, condition, if_true, if_false)
+def select(
+    condition: _T, if_true: _T | Clear, if_false: _T | Clear, type: DTypeLike | None = None
+) -> _T:
+    """As `numpy.where`. The condition holds booleans. Two clear choices need a `type`."""
+    choices = (if_true, if_false)
+    clear = [choice for choice in choices if isinstance(choice, int | np.integer | np.bool_)]
+    if type is None:
+        if len(clear) == 2:
+            raise TypeError('two clear choices need a type, as in select(condition, 1, 2, "u8")')
+        return _apply(lib.sable_term_select, condition, *choices)
+    kind = IntegerType.named(type)
+    _numbers.check_range(np.array(clear, object), kind.low, kind.high, str(kind))
+    return _apply(
+        lambda *terms: lib.sable_term_cast(lib.sable_term_select(*terms), *kind),
+        condition,
+        *choices,
+    )
 
 
 def minimum(left: _T | Clear, right: _T | Clear) -> _T:

@@ -46,6 +46,8 @@ def test_a_matrix_serves_every_level(keys, device, rng):
     x, matrix = ckks.encrypt(keys, a, device=device), ckks.Matrix(values)
     for _ in range(2):
         assert_near(x @ matrix @ matrix, keys, a @ values @ values)
+    with pytest.raises(sable.UnsupportedError, match=r"matrix_rotations\(\(64, 64\)"):
+        ckks.encrypt(keys, np.ones(64), device=device) @ np.ones((64, 64))
 
 
 def test_functions(keys, device):
@@ -86,7 +88,8 @@ def test_sharing_adds_noise(device):
 
 
 def test_an_evaluator_lifts_the_limit_on_depth(device):
-    keys = ckks.bootstrap_keygen(4, depth=2, rotations=ckks.matrix_rotations((3, 3)), **SMALL)
+    rotations = ckks.matrix_rotations((3, 3))
+    keys = ckks.bootstrap_keygen(4, depth=2, rotations=rotations, device=device, **SMALL)
     evaluator = ckks.Evaluator(keys, 4, device=device)
     a, turn = np.array([0.9, -0.5, 0.99]), np.roll(np.eye(3), 1, 0)
     fresh = ckks.encrypt(keys, a, device=device)

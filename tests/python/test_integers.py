@@ -77,7 +77,18 @@ def test_a_clear_number_beyond_the_type_keeps_its_value(encrypt, decrypt):
     assert decrypt(x + 300) == [301, 315]
     assert decrypt(x == 17) == [False, False]
     assert decrypt(x > -1) == [True, True]
+    assert decrypt(1 << x) == [2, 0]
+    assert decrypt(300 >> x) == [150, 0]
     assert decrypt(x | 2**70) == [2**70 + 1, 2**70 + 15]
+
+
+def test_booleans_count_only_in_a_wider_type(encrypt, decrypt):
+    flags = encrypt([True, False])
+    assert decrypt(flags.astype("u2") + flags) == [2, 0]
+    assert decrypt(flags * 200) == [200, 0]
+    for misuse in (lambda: flags + flags, lambda: 3 + flags, lambda: 0 - flags, lambda: -flags):
+        with pytest.raises(TypeError, match="astype"):
+            misuse()
 
 
 def test_choices_and_lookups(encrypt, decrypt):
@@ -85,7 +96,11 @@ def test_choices_and_lookups(encrypt, decrypt):
     assert decrypt(tfhe.minimum(x, limit)) == [-4, 0, 1]
     assert decrypt(tfhe.maximum(-1, x)) == [-1, 0, 3]
     assert decrypt(tfhe.select(x < limit, x, 100)) == [-4, 0, 100]
-    assert decrypt(tfhe.select(x < 0, 1, 2) + 255) == [0, 1, 1]
+    assert decrypt(tfhe.select(x < 0, 3, 2, "u8") + 1) == [4, 3, 3]
+    with pytest.raises(TypeError, match="need a type"):
+        tfhe.select(x < 0, 3, 2)
+    with pytest.raises(sable.DataError, match="300 does not fit"):
+        tfhe.select(x < 0, 300, 2, "u8")
     assert decrypt(x.lookup(lambda value: value**3)) == [-64, 0, 27]
     assert decrypt(x.lookup(np.arange(8), "u16")) == [0, 4, 7]
 
