@@ -26,8 +26,9 @@ static sable_status read_header(sbl_seal_header *header, const void *bytes, size
                     size);
   memcpy(header, bytes, sizeof *header);
   if (memcmp(bytes, "XqEQ", 4) == 0)
-    return SBL_FAIL(SABLE_ERROR_FORMAT, "this is an object of SEAL's in Base64, as node-seal's "
-                                        "save gives it; decode it, or use saveArray");
+    return SBL_FAIL(
+        SABLE_ERROR_FORMAT,
+        "this is an object of SEAL's in Base64, as node-seal saves it; decode it first");
   if (!is_header(header))
     return SBL_FAIL(SABLE_ERROR_FORMAT, "these bytes do not begin as an object of SEAL's does");
   if (header->major != 4 && (header->major != 3 || header->minor < 6))
