@@ -184,16 +184,17 @@ static sable_polynomials phase_of(const client *owner, const sbl_seal_words *dat
                                   const sable_ring_batch *batch) {
   const size_t part_words = sbl_seal_word_count(owner->params, data->shape.level);
   const sable_polynomials secret = view(owner, owner->secret, batch->basis);
-  sable_polynomials sum = {0};
   for (size_t i = data->shape.part_count; i-- > 0;) {
-    const sable_polynomials part = view(owner, data->words + i * part_words, batch->basis);
+    uint64_t *words = data->words + i * part_words;
+    const sable_polynomials part = view(owner, words, batch->basis);
     if (sbl_seal_is_bfv(owner->params))
       assert_ok(sable_ntt_forward(owner->stream, part, part, batch));
-    if (sum.words.address)
-      assert_ok(sable_ring_multiply(owner->stream, part, sum, secret, &part, batch));
-    sum = part;
+    if (i + 1 < data->shape.part_count)
+      assert_ok(sable_ring_multiply(owner->stream, part,
+                                    view(owner, words + part_words, batch->basis), secret, &part,
+                                    batch));
   }
-  return sum;
+  return view(owner, data->words, batch->basis);
 }
 
 /* t x / Q is the sum of t y_i / q_i modulo t, where y_i is x over Q / q_i, modulo q_i. */

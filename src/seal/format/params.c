@@ -14,7 +14,7 @@ enum { LARGEST_MODULUS_BITS = 60 };
 static sable_status take_modulus(sbl_seal_source *source, uint64_t *modulus) {
   uint64_t end = 0;
   SBL_TRY(sbl_seal_enter(source, &end));
-  SBL_SEAL_TAKE(source, *modulus);
+  SBL_TRY(sbl_seal_take(source, modulus, sizeof *modulus));
   return sbl_seal_leave(source, end);
 }
 
