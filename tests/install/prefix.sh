@@ -9,6 +9,11 @@ install_into "$scratch/first"
 mv first moved
 
 command_answers "$prefix/bin/sable" default
+if [[ -e $prefix/bin/sable-mpi ]]; then
+  quietly "$checkout/tests/mpi/local-mpirun.sh" -n 2 "$prefix/bin/sable-mpi" query \
+    --key keys/server.key t.sable "$sql" -o ranks.sable
+  same "the answer of two ranks" "$("$prefix/bin/sable" decrypt --key keys/secret.key ranks.sable)" "$answer"
+fi
 links_by_pkg_config "$prefix" "$lib"
 links_by_cmake "$prefix" "$lib"
 

@@ -45,11 +45,11 @@ answer=$'n,total\n2,201.00'
 
 # command_answers PATH-TO-SABLE [PARAMETERS]
 command_answers() {
+  rm -rf keys
   quietly "$1" keygen --params "${2:-insecure-test}" -o keys
   quietly "$1" encrypt --key keys/public.key patients.csv -o t.sable
   quietly "$1" query --key keys/server.key t.sable "$sql" -o r.sable
   same "the answer of $1" "$("$1" decrypt --key keys/secret.key r.sable)" "$answer"
-  rm -r keys
 }
 
 # For a build of examples/query.c.
