@@ -31,8 +31,8 @@ def _open_library() -> Any:
         return ffi.dlopen(str(PACKAGE / "lib" / "libsable.so.0"))
     except OSError as error:
         raise ImportError(
-            f"{error}. Sable needs OpenSSL 3, OpenMP and libcsv; on Debian or Ubuntu: "
-            "apt install libssl3 libgomp1 libcsv3"
+            f"{error}. Sable needs the libraries that it was built with; on Debian or Ubuntu: "
+            "apt install libssl3 libgomp1 libcsv3 zlib1g libzstd1 libb2-1"
         ) from None
 
 
