@@ -65,7 +65,7 @@ def test_a_wheel(repository, programs, tmp_path):
     check_main_job(programs, tmp_path)
 
 
-def test_a_git_url_without_nvcc(repository, programs, tmp_path):
+def test_a_git_url_without_nvcc(repository, programs, tmp_path, capfd):
     folders = [*os.get_exec_path(), "/usr/local/cuda/bin"]
     hidden = [folder for folder in folders if Path(folder, "nvcc").exists()]
     # A folder that holds the C compiler too cannot be hidden.
@@ -74,7 +74,6 @@ def test_a_git_url_without_nvcc(repository, programs, tmp_path):
     install = ("install", f"--config-settings=cmake.define.{option}", f"git+{repository.as_uri()}")
     run(programs / "pip", *install, folder=tmp_path, CUDA_PATH="")
     check_main_job(programs, tmp_path)
-    refusal = subprocess.run(
-        [programs / "sable", "selftest", "--device", "cuda"], capture_output=True, text=True
-    )
-    assert "no CUDA back end" in refusal.stderr
+    with pytest.raises(subprocess.CalledProcessError):
+        run(programs / "sable", "selftest", "--device", "cuda", folder=tmp_path)
+    assert "no CUDA back end" in capfd.readouterr().err
