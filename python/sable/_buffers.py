@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -19,7 +21,6 @@ BufferLike: TypeAlias = Any
 class Memory:
     buffer: CData  # a sable_buffer
     gpu: Device | None
-    owner: object
 
     @property
     def size(self) -> int:
@@ -40,15 +41,19 @@ def _check(what: str, is_contiguous: bool, has_objects: bool, lacks_access: bool
 
 
 def host_bytes(what: str, data: BufferLike, writable: bool = False) -> CData:
-    """A `char[]` that keeps the object alive, and keeps it from being resized."""
+    """A `char[]` that keeps the object alive, and from being resized or closed.
+
+    A traceback would keep it so, unless a `with` block has released it.
+    """
     try:
         view = memoryview(data)
     except TypeError:
         kind = type(data).__name__
         raise TypeError(f"{what} must be bytes, a NumPy array or the like, not {kind}") from None
-    has_objects = "O" in re.sub(":[^:]*:", "", view.format)  # fields' names stand between colons
-    _check(what, view.c_contiguous, has_objects, writable and view.readonly)
-    return ffi.from_buffer(view)
+    with view:
+        has_objects = "O" in re.sub(":[^:]*:", "", view.format)  # names stand between colons
+        _check(what, view.c_contiguous, has_objects, writable and view.readonly)
+    return ffi.from_buffer(memoryview(data))
 
 
 def _is_contiguous(shape: tuple[int, ...], strides: tuple[int, ...] | None, step: int) -> bool:
@@ -61,11 +66,7 @@ def _is_contiguous(shape: tuple[int, ...], strides: tuple[int, ...] | None, step
     return True
 
 
-def memory_of(what: str, data: BufferLike, writable: bool = False) -> Memory:
-    interface = getattr(data, "__cuda_array_interface__", None)
-    if interface is None:
-        array = host_bytes(what, data, writable)
-        return Memory(lib.sable_host(array, len(array)), None, array)
+def _gpu_memory(what: str, interface: dict[str, Any], writable: bool) -> Memory:
     shape, dtype = interface["shape"], np.dtype(interface["typestr"])
     address, is_read_only = interface["data"]
     is_contiguous = _is_contiguous(shape, interface.get("strides"), dtype.itemsize)
@@ -76,4 +77,14 @@ def memory_of(what: str, data: BufferLike, writable: bool = False) -> Memory:
     size = math.prod(shape) * dtype.itemsize
     call(lib.sable_buffer_borrow_cuda, buffer, ffi.cast("void *", address or 0), size)
     gpu = Device(text(lib.sable_device_name(buffer.device))) if size else None
-    return Memory(buffer[0], gpu, data)
+    return Memory(buffer[0], gpu)
+
+
+@contextmanager
+def memory_of(what: str, data: BufferLike, writable: bool = False) -> Iterator[Memory]:
+    interface = getattr(data, "__cuda_array_interface__", None)
+    if interface is not None:
+        yield _gpu_memory(what, interface, writable)
+        return
+    with host_bytes(what, data, writable) as array:
+        yield Memory(lib.sable_host(array, len(array)), None)

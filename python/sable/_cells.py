@@ -20,17 +20,26 @@ class ClearColumn:
     words: NDArray[np.uint8] | None = None
 
 
+def _decimal(number: float | np.floating[Any] | Decimal) -> Decimal:
+    """A whole float exactly, and any other by the fewest digits that give it back."""
+    if isinstance(number, Decimal):
+        return number
+    if number.is_integer():
+        return Decimal(int(number))
+    return Decimal(np.format_float_scientific(number))  # str() heeds NumPy's print options
+
+
 def spell(cell: object) -> bytes | None:
-    """A text or a number in words, or None for NULL. A float has the digits that Python prints."""
+    """A text or a number in words, or None for NULL."""
     if isinstance(cell, str):
         if "\0" in cell:
             raise DataError("the text holds a NUL character")
         return cell.encode(errors="surrogatepass")  # which the library refuses by name
     if isinstance(cell, float | np.floating | Decimal):
-        number = Decimal(str(cell))
+        number = _decimal(cell)
         if number.is_infinite():
             raise DataError(f"{cell} is not a finite number")
-        return None if number.is_nan() else str(cell).encode()
+        return None if number.is_nan() else str(number).encode()
     if isinstance(cell, int | np.integer | np.bool_) and not isinstance(cell, np.timedelta64):
         return str(Decimal(int(cell))).encode()  # str(int) has a limit on digits
     if cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType":  # pandas.NA
@@ -63,8 +72,6 @@ def _in_words(name: str, cells: Iterable[object], is_text: bool | None) -> Clear
 
 
 def _from_array(name: str, array: NDArray[Any]) -> ClearColumn:
-    if array.ndim != 1:
-        raise DataError(f"column {name!r} has the shape {array.shape}, not one dimension")
     kind = array.dtype.kind
     if kind not in "biufOUT":
         raise DataError(f"column {name!r} holds {array.dtype}; convert it to numbers or str")
@@ -78,6 +85,9 @@ def _from_array(name: str, array: NDArray[Any]) -> ClearColumn:
 
 
 def clear_column(name: str, column: object) -> ClearColumn:
+    shape = getattr(column, "shape", None)
+    if shape is not None and len(shape) != 1:  # a DataFrame would give its headings as cells
+        raise DataError(f"column {name!r} has the shape {tuple(shape)}, not one dimension")
     # Only what has NumPy's types goes through NumPy, which would make [1, "a"] all text, and
     # large integers floats if one is missing.
     if isinstance(getattr(column, "dtype", None), np.dtype):

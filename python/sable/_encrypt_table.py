@@ -183,6 +183,8 @@ def encrypt_parameters(
     types: Mapping[str, str] | None = None,
 ) -> Table:
     """Encrypts values that a TFHE query reads as `:name`. None needs a type that ends in "?"."""
+    if not hasattr(values, "items"):
+        raise TypeError(f'values are a dict such as {{"who": 42}}, not {type(values).__name__}')
     schema = make_schema(types or {})
     declared = {folded(name) for name in types or {}}
     words = []

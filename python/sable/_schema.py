@@ -31,6 +31,8 @@ def make_schema(types: Mapping[str, str], add: CFunction = lib.sable_schema_add)
         raise TypeError(f'types are a dict such as {{"age": "u8"}}, not {type(types).__name__}')
     schema = create(lib.sable_schema_create, OUT)
     for name, kind in types.items():
+        if not isinstance(kind, str):
+            raise TypeError(f'the type of {name!r} must be a str such as "i32", not {kind!r}')
         call(add, schema, c_text(name), c_text(kind))
     return schema
 

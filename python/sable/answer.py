@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -63,9 +64,21 @@ class Answer:
             self.rows.append(tuple(cells))
         self._csv.append(text(lib.sable_answer_csv(part)))
 
+    def _position(self, column: int) -> int:
+        try:
+            return range(len(self.names))[operator.index(column)]
+        except TypeError:
+            raise TypeError(
+                f"this takes a column's name or position, not {column!r}; the rows are in .rows"
+            ) from None
+        except IndexError:
+            raise IndexError(
+                f"there is no column {column} among {len(self.names)}; the rows are in .rows"
+            ) from None
+
     def _index(self, column: str | int) -> int:
         if not isinstance(column, str):
-            return column
+            return self._position(column)
         found = [i for i, name in enumerate(self.names) if name == column] or [
             i for i, name in enumerate(self.names) if folded(name) == folded(column)
         ]
@@ -108,6 +121,9 @@ class Answer:
 
     def __iter__(self) -> Iterator[tuple[Cell, ...]]:
         return iter(self.rows)
+
+    def __reversed__(self) -> Iterator[tuple[Cell, ...]]:
+        return reversed(self.rows)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._buffers import BufferLike, Memory, host_bytes, memory_of
 from ._ffi import OUT, CData, CFunction, c_text, call, create, ffi, lib, struct, text
@@ -28,6 +29,11 @@ def ciphers() -> list[str]:
 def _sized(what: str, data: BufferLike) -> tuple[CData, int]:
     array = host_bytes(what, data)
     return array, len(array)
+
+
+def _room_for(data: BufferLike, more: int) -> NDArray[np.uint8]:
+    with memory_of("the data", data) as memory:
+        return np.empty(memory.size + more, np.uint8)
 
 
 class Cipher:
@@ -74,24 +80,24 @@ class Cipher:
 
     def encrypt(self, data: BufferLike, iv: BufferLike = b"", *, aad: BufferLike = b"") -> bytes:
         """The ciphertext, which under GCM ends in its tag of 16 bytes."""
-        out = np.empty(memory_of("the data", data).size + self.block_size, np.uint8)
+        out = _room_for(data, self.block_size)
         return out[: self.encrypt_into(out, data, iv, aad=aad)].tobytes()
 
     def decrypt(self, data: BufferLike, iv: BufferLike = b"", *, aad: BufferLike = b"") -> bytes:
         """A wrong tag is a `WrongKeyError`, and bad padding a `DataError`."""
-        out = np.empty(memory_of("the data", data).size, np.uint8)
+        out = _room_for(data, 0)
         return out[: self.decrypt_into(out, data, iv, aad=aad)].tobytes()
 
     def encrypt_into(
         self, out: BufferLike, data: BufferLike, iv: BufferLike = b"", *, aad: BufferLike = b""
     ) -> int:
         """Writes what `encrypt` gives to the start of `out`, and returns its size."""
-        target, source = memory_of("out", out, writable=True), memory_of("the data", data)
-        if self._is_gcm and target.size < source.size + _TAG_SIZE:
-            raise ArgumentError(
-                f"out has {target.size} bytes, but {source.size} and a tag of {_TAG_SIZE} must fit"
-            )
-        with self._working_on(target, source) as device:
+        with self._from_to(data, out) as (device, source, target):
+            if self._is_gcm and target.size < source.size + _TAG_SIZE:
+                raise ArgumentError(
+                    f"out has {target.size} bytes, but {source.size} and a tag of {_TAG_SIZE} "
+                    "must fit"
+                )
             size, tag = self._encrypt(device, target.buffer, source.buffer, iv, aad)
             if tag and target.gpu:
                 device.call(lib.sable_buffer_write, target.part(size, len(tag)), tag, len(tag))
@@ -103,12 +109,11 @@ class Cipher:
         self, out: BufferLike, data: BufferLike, iv: BufferLike = b"", *, aad: BufferLike = b""
     ) -> int:
         """Writes what `decrypt` gives to the start of `out`, and returns its size."""
-        target, source = memory_of("out", out, writable=True), memory_of("the data", data)
         tag = ffi.new("char[]", _TAG_SIZE if self._is_gcm else 0)
-        size = source.size - len(tag)
-        if size < 0:
-            raise DataError(f"{source.size} bytes are too few to end in a tag of {_TAG_SIZE}")
-        with self._working_on(target, source) as device:
+        with self._from_to(data, out) as (device, source, target):
+            size = source.size - len(tag)
+            if size < 0:
+                raise DataError(f"{source.size} bytes are too few to end in a tag of {_TAG_SIZE}")
             if self._is_gcm and source.gpu:
                 device.call(lib.sable_buffer_read, tag, len(tag), source.part(size, len(tag)))
                 device.wait()
@@ -121,8 +126,7 @@ class Cipher:
         self, data: BufferLike, iv: BufferLike = b"", *, aad: BufferLike = b""
     ) -> bytes:
         """Returns GCM's tag, which is empty in other modes. ECB and CBC need `padding=False`."""
-        memory = self._in_place(data)
-        with self._working_on(memory) as device:
+        with self._in_place(data) as memory, self._working_on(memory) as device:
             return self._encrypt(device, memory.buffer, memory.buffer, iv, aad)[1]
 
     def decrypt_in_place(
@@ -134,16 +138,26 @@ class Cipher:
         aad: BufferLike = b"",
     ) -> None:
         """A wrong tag is a `WrongKeyError`, and leaves the data as it was."""
-        memory = self._in_place(data)
-        with self._working_on(memory) as device:
+        with self._in_place(data) as memory, self._working_on(memory) as device:
             self._decrypt(device, memory.buffer, memory.buffer, iv, aad, tag)
 
-    def _in_place(self, data: BufferLike) -> Memory:
+    def _in_place(self, data: BufferLike) -> AbstractContextManager[Memory]:
         if self._pads:
             raise ArgumentError(
                 f"padding changes the size, so {self.name} needs padding=False to work in place"
             )
         return memory_of("the data", data, writable=True)
+
+    @contextmanager
+    def _from_to(
+        self, data: BufferLike, out: BufferLike
+    ) -> Iterator[tuple[Device, Memory, Memory]]:
+        with (
+            memory_of("the data", data) as source,
+            memory_of("out", out, writable=True) as target,
+            self._working_on(source, target) as device,
+        ):
+            yield device, source, target
 
     @contextmanager
     def _working_on(self, *memories: Memory) -> Iterator[Device]:

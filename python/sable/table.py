@@ -58,9 +58,13 @@ class Table:
 
     def __init__(self, files: list[TableFile]) -> None:
         """Tables come from `load`, `encrypt_table`, `encrypt_csv` and `transcipher`."""
+        for file in files:
+            file.check_unchanged()
         paths = [ffi.new("char[]", c_path(file.path)) for file in files]
         self._files = files
         self._handle = create(lib.sable_table_open, OUT, paths, len(paths))
+        for file in files:
+            file.remember()
         self._schema = lib.sable_table_schema(self._handle)
         count = lib.sable_schema_column_count(self._schema)
         self._columns = describe_columns(lib.sable_schema_column, self._schema, count)

@@ -62,20 +62,21 @@ def transcipher(
     server = server_of(key, "tfhe")
     if not isinstance(wrapped, WrappedKey):
         raise TypeError(f"this takes a WrappedKey, from wrap_key, not {type(wrapped).__name__}")
-    ciphertext, counter = host_bytes("the data", data), host_bytes("the IV", iv)
+    counter = host_bytes("the IV", iv)
     if len(counter) != lib.SABLE_TRANSCIPHER_IV_SIZE:
         raise ArgumentError(f"the IV has {len(counter)} bytes, not {lib.SABLE_TRANSCIPHER_IV_SIZE}")
     schema = make_schema(record, lib.sable_record_add_column)
     records = struct("sable_records", schema=schema, first_record=first_record)
     ffi.memmove(records.iv, counter, len(counter))
-    size = len(ciphertext)
-    call(lib.sable_records_check, schema, ciphertext, size, size, b"the data")
-    file = TableFile(path)
-    device = Device(device)
-    engine = device.create(
-        lib.sable_transcipher_create, OUT, server._handle, wrapped._handle, borrows=server
-    )
-    with row_progress(progress) as report, device.stream():
-        records.progress = report
-        call(lib.sable_transcipher_table, engine, c_path(file.path), records, ciphertext, size)
+    with host_bytes("the data", data) as ciphertext:
+        size = len(ciphertext)
+        call(lib.sable_records_check, schema, ciphertext, size, size, b"the data")
+        file = TableFile(path)
+        device = Device(device)
+        engine = device.create(
+            lib.sable_transcipher_create, OUT, server._handle, wrapped._handle, borrows=server
+        )
+        with row_progress(progress) as report, device.stream():
+            records.progress = report
+            call(lib.sable_transcipher_table, engine, c_path(file.path), records, ciphertext, size)
     return Table([file])

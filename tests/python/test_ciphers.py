@@ -92,6 +92,21 @@ def test_threads_share_a_cipher(device, rng):
     assert found == [libcrypto.encrypt("aes-128-ctr", KEY, *job) for job in jobs]
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda cipher, data: cipher.encrypt(data, b""),
+        lambda cipher, data: cipher.decrypt(data, IV),
+        lambda cipher, data: cipher.encrypt_into(data, data, IV),
+        lambda cipher, data: cipher.decrypt_into(b"constant", data, IV),
+        lambda cipher, data: cipher.decrypt_in_place(data, IV, tag=IV),
+    ],
+)
+def test_a_mapped_file_can_be_closed_as_an_error_passes(use, device):
+    with pytest.raises(sable.Error), mmap.mmap(-1, 48) as data:
+        use(sable.Cipher("aes-128-gcm", KEY, device=device), data)
+
+
 def test_mistakes_are_named(device):
     ctr, cbc = (sable.Cipher(f"aes-128-{mode}", KEY, device=device) for mode in ("ctr", "cbc"))
     for mistake, cause in [

@@ -72,6 +72,8 @@ def test_parameters_keep_their_kind(tfhe_keys):
     for bad in float("inf"), float("-inf"), Decimal("Infinity"), None, [1]:
         with pytest.raises(sable.DataError, match="'a'"):
             sable.encrypt_parameters(tfhe_keys, {"a": bad})
+    with pytest.raises(TypeError, match="dict"):
+        sable.encrypt_parameters(tfhe_keys, [1])
 
 
 @pytest.mark.parametrize("scheme", ["bfv", "ckks"])

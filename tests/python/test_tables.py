@@ -1,5 +1,6 @@
 """Tables from columns and from CSV files, and their rows as answers."""
 
+import enum
 import gc
 import os
 from decimal import Decimal
@@ -8,6 +9,15 @@ import numpy as np
 import pytest
 
 import sable
+
+
+class Frame:
+    """As pandas has it: iteration gives the headings."""
+
+    shape = (2, 1)
+
+    def __iter__(self):
+        return iter(["heading"])
 
 
 @pytest.mark.parametrize(
@@ -26,6 +36,10 @@ import sable
         (np.arange(6, dtype=">i2")[::-2], "u8", [5, 3, 1]),
         (np.array([2**64 - 1], np.uint64), "u64", [2**64 - 1]),
         (np.array([0.1, np.nan], np.float32), "u1.1?", [Decimal("0.1"), None]),
+        (np.array([123456792], np.float32), "u32", [123456792]),
+        (np.array([65504, 0.1], np.float16), "u32.1", [65504, Decimal("0.1")]),
+        ([2.0**60, -0.0], "u64", [2**60, 0]),
+        (list(enum.Enum("Rate", {"LOW": 0.1}, type=float)), "u1.1", [Decimal("0.1")]),
         (np.array([1e-7, 2.0]), "u32.7", [Decimal("1e-7"), 2]),
         (np.ma.array([-999, 0, 7], mask=[1, 0, 0])[::2], "u8?", [None, 7]),
         (np.ma.array([np.inf, 1.5], mask=[1, 0]), "u8.1?", [None, Decimal("1.5")]),
@@ -59,6 +73,7 @@ def test_columns_come_back_as_they_were(tfhe_keys, column, kind, cells):
         ({"a": [np.timedelta64(1, "D")]}, None, "timedelta64"),
         ({"a": np.array(["2026-01-01"], "M8[D]")}, None, "datetime64"),
         ({"a": np.zeros((2, 2))}, None, "one dimension"),
+        ({"a": Frame()}, None, "one dimension"),
         ({"a": [1, 2], "b": [1]}, None, "'b' has 1 cells"),
         ({}, None, "at least one column"),
     ],
@@ -73,6 +88,17 @@ def test_bad_cells_are_named(tfhe_keys, tmp_path, columns, types, cause):
 def test_what_is_no_dict_of_columns_is_refused(tfhe_keys, columns):
     with pytest.raises(TypeError, match="column"):
         sable.encrypt_table(tfhe_keys, columns)
+
+
+def test_a_python_type_is_no_column_type(tfhe_keys):
+    with pytest.raises(TypeError, match="type of 'a'"):
+        sable.encrypt_table(tfhe_keys, {"a": [1]}, types={"a": int})
+
+
+def test_print_options_cost_no_digits(tfhe_keys):
+    with np.printoptions(legacy="1.13"):
+        table = sable.encrypt_table(tfhe_keys, {"a": np.array([0.1234567890123456])})
+    assert table.decrypt(tfhe_keys).item() == Decimal("0.1234567890123456")
 
 
 def test_a_data_frame_keeps_its_integers_and_nulls(tfhe_keys):
@@ -104,6 +130,11 @@ def test_answers_are_numpy_columns(tfhe_keys):
     assert answer["cost"].tolist() == answer[1].tolist() == [0.5, 2]
     assert [type(cell) for cell in next(iter(answer))] == [int, Decimal, str, int]
     assert sable.encrypt_table(tfhe_keys, answer).decrypt(tfhe_keys).rows == answer.rows
+    assert list(reversed(answer)) == answer.rows[::-1]
+    with pytest.raises(TypeError, match=r"\.rows"):
+        answer[:1]
+    with pytest.raises(IndexError, match="no column 4"):
+        answer[4]
     with pytest.raises(KeyError, match="zip"):
         answer["absent"]
     with pytest.raises(sable.ArgumentError, match="not one cell"):
@@ -172,6 +203,23 @@ def test_a_csv_file_is_read_as_the_command_reads_it(tfhe_keys, tmp_path, command
     csv.write_text("a,b\n1,2\n,\n")
     with pytest.warns(UserWarning, match="empty-rows"):
         assert len(sable.encrypt_csv(tfhe_keys, csv)) == 2
+
+
+def test_a_replaced_file_is_never_taken_for_the_table(tfhe_keys, tmp_path):
+    path = tmp_path / "t.sable"
+    old = sable.encrypt_table(tfhe_keys, {"a": [2]}, path=path)
+    old.save(path)
+    assert sable.Table.load(old).decrypt(tfhe_keys).item() == 2
+    sable.encrypt_table(tfhe_keys, {"a": [3]}, path=path)
+    assert old.decrypt(tfhe_keys).item() == 2
+    with pytest.raises(sable.FileError, match="replaced"):
+        old.save(tmp_path / "backup.sable")
+    with pytest.raises(sable.FileError, match="replaced"):
+        sable.Table.load(old)
+    assert list(tmp_path.iterdir()) == [path]
+    path.unlink()
+    with pytest.raises(sable.FileError, match="cannot read"):
+        old.save(path)
 
 
 def test_a_temporary_file_lasts_as_long_as_its_tables(tfhe_keys, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Records that libcrypto has encrypted become a table."""
 
+import mmap
 import struct
 from decimal import Decimal
 
@@ -44,6 +45,8 @@ def test_mistakes_leave_no_file(keys, tfhe_keys, device, tmp_path):
     ]:
         with pytest.raises(error, match=cause):
             sable.transcipher(**given | change)
+    with pytest.raises(sable.DataError), mmap.mmap(-1, 7) as data:  # closing must not fail
+        sable.transcipher(**given | {"data": data})
     assert not list(tmp_path.iterdir())
     with pytest.raises(sable.ArgumentError, match="24"):
         sable.wrap_key(keys, bytes(24))
