@@ -98,7 +98,8 @@ sable_status sable_cipher_create(sable_cipher **cipher, const char *name, const 
 /* The same key, options and place in the message; nothing is shared. */
 sable_status sable_cipher_copy(sable_cipher **copy, const sable_cipher *cipher);
 
-/* Wipes the key: on a device, after the work that is queued. NULL is allowed. */
+/* Wipes the key: on a device, after the work that is queued. That counts as a use of the last GPU
+ * stream that the cipher ran on, as does running it on another. NULL is allowed. */
 void sable_cipher_free(sable_cipher *cipher);
 
 const sable_cipher_info *sable_cipher_describe(const sable_cipher *cipher); /* NULL for NULL */

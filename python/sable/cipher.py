@@ -1,6 +1,5 @@
 """Block ciphers on bytes and on GPU arrays, with the same output as OpenSSL's."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Literal
@@ -41,7 +40,7 @@ class Cipher:
 
     Data is bytes, any contiguous buffer, or a GPU array with `__cuda_array_interface__`. A GPU
     array is worked on where it lies; other data on `device`, which is the CPU by default.
-    Never use one IV twice with a key. Threads that share a cipher take turns.
+    Never use one IV twice with a key. Threads may share a cipher, and take turns on a device.
     """
 
     def __init__(
@@ -63,17 +62,17 @@ class Cipher:
             sector_size=sector_size,
             aes_variant=_AES_VARIANTS[aes_variant],
         )
-        self._handle = create(
+        self._original = create(
             lib.sable_cipher_create, OUT, c_text(name), *_sized("the key", key), options
         )
-        info = lib.sable_cipher_describe(self._handle)
+        info = lib.sable_cipher_describe(self._original)
         self.name: str = text(info.name)
         self.block_size: int = info.block_size
         self.iv_size: int = info.iv_size
         self._is_gcm = info.mode == lib.SABLE_MODE_GCM
         self._pads = padding and info.mode in (lib.SABLE_MODE_ECB, lib.SABLE_MODE_CBC)
         self._device = None if device is None else Device(device)
-        self._lock = threading.Lock()
+        self._handles: dict[Device, CData] = {}
 
     def __repr__(self) -> str:
         return f"<Cipher {self.name}>"
@@ -167,7 +166,7 @@ class Cipher:
         device = self._device or next(iter(gpus), None) or Device("cpu")
         if gpus - {device}:
             raise ArgumentError(f"the array is on {gpus.pop().name}, the cipher on {device.name}")
-        with device.hold(), self._lock:
+        with device.hold():
             # This covers the stream that an array names, and PyTorch's, which names none.
             if gpus:
                 call(lib.sable_device_wait, device._handle)
@@ -175,6 +174,16 @@ class Cipher:
                 yield device
             finally:
                 device.wait()
+
+    def _handle_on(self, device: Device) -> CData:
+        """A cipher wipes its key through the stream that it last used, so each device has a copy.
+
+        The caller holds the device.
+        """
+        if device not in self._handles:
+            copy = create(lib.sable_cipher_copy, OUT, self._original, dispose=device.dispose)
+            self._handles[device] = copy
+        return self._handles[device]
 
     def _refuse_given(self, what: str, data: BufferLike) -> None:
         if len(host_bytes(what, data)):
@@ -184,7 +193,7 @@ class Cipher:
         self, function: CFunction, device: Device, out: CData, data: CData, iv: BufferLike
     ) -> int:
         written = ffi.new("size_t *")
-        device.call(function, self._handle, out, written, data, *_sized("the IV", iv))
+        device.call(function, self._handle_on(device), out, written, data, *_sized("the IV", iv))
         return int(written[0])
 
     def _encrypt(
@@ -195,7 +204,7 @@ class Cipher:
             return self._crypt(lib.sable_cipher_encrypt, device, out, data, iv), b""
         tag = ffi.new("char[]", _TAG_SIZE)
         rest = (*_sized("the IV", iv), *_sized("aad", aad))
-        device.call(lib.sable_cipher_seal, self._handle, out, tag, len(tag), data, *rest)
+        device.call(lib.sable_cipher_seal, self._handle_on(device), out, tag, len(tag), data, *rest)
         return data.size, bytes(ffi.buffer(tag))
 
     def _decrypt(
@@ -215,5 +224,5 @@ class Cipher:
         if (size := len(host_bytes("the tag", tag))) != _TAG_SIZE:
             raise ArgumentError(f"{self.name} needs its tag of {_TAG_SIZE} bytes, not {size}")
         rest = (*_sized("the tag", tag), *_sized("the IV", iv), *_sized("aad", aad))
-        device.call(lib.sable_cipher_open, self._handle, out, data, *rest)
+        device.call(lib.sable_cipher_open, self._handle_on(device), out, data, *rest)
         return int(data.size)

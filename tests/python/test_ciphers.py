@@ -1,6 +1,7 @@
 """Block ciphers on host memory, judged by libcrypto."""
 
 import array
+import gc
 import mmap
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -82,6 +83,16 @@ def test_gcm_gives_nothing_without_the_right_tag(device):
     assert data + tag == sealed
     cipher.decrypt_in_place(data, iv, tag=tag, aad=b"to")
     assert data == b"attack at dawn"
+
+
+def test_a_cipher_is_not_freed_while_its_stream_is_at_work(device):
+    cipher = sable.Cipher("aes-128-ctr", KEY, device=device)
+    cipher.encrypt(bytes(16), IV)
+    gc.collect()  # other tests' garbage
+    with device.stream():
+        del cipher
+        assert [free for free, *_ in device._garbage] == [sable._ffi.lib.sable_cipher_free]
+    assert not device._garbage
 
 
 def test_threads_share_a_cipher(device, rng):
