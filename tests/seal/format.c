@@ -258,7 +258,12 @@ static void bombs_are_not_unpacked(void **state) {
     file_free(longer);
   }
 
-  /* Keys of zeros are well formed, and shrink to nearly nothing. */
+  /* Ciphertexts and keys of zeros are well formed, and shrink to nearly nothing. */
+  const file empty =
+      file_of_ciphertext(owner.params, (sbl_seal_shape){1, 3, 1}, false, zeros, NULL);
+  assert_refused(load_file(CIPHERTEXT, file_compress(&empty, SABLE_SEAL_ZSTD)), SABLE_ERROR_FORMAT,
+                 "too small");
+  file_free(empty);
   file body = {0};
   sbl_put_bytes(&body, objects[RELIN_KEYS].bytes + HEADER_SIZE, 48);
   for (int digit = 0; digit < 2; digit++)

@@ -157,6 +157,14 @@ static sable_status take_shape(sbl_seal_source *source, sbl_seal_shape *shape, b
   return check_scale(params, shape->scale);
 }
 
+/* The first part of a ciphertext is uniform modulo primes of 14 bits or more, so no compression
+ * brings a word of it below a byte. That ties the memory for an object to the object's size. */
+static sable_status check_size(const sbl_seal_source *source, size_t first_part_words) {
+  if (first_part_words > source->header.size)
+    return SBL_SEAL_DAMAGED("it is too small for what it claims to hold");
+  return SABLE_OK;
+}
+
 static sable_status take_mask(sbl_seal_source *source, uint64_t *words,
                               const sbl_seal_params *params, uint32_t level) {
   uint64_t end = 0;
@@ -201,6 +209,7 @@ static sable_status parse_ciphertext(sbl_seal_source *source, void *result) {
         SABLE_ERROR_UNSUPPORTED,
         is_transformed ? "this ciphertext of BFV is in NTT form; call transform_from_ntt first"
                        : "this ciphertext of CKKS is not in NTT form; call transform_to_ntt first");
+  SBL_TRY(check_size(source, sbl_seal_word_count(params, data->shape.level)));
   SBL_TRY(allocate(&data->words, sbl_seal_words_size(params, data->shape)));
   return take_parts(source, data->words, params, data->shape);
 }
@@ -239,17 +248,13 @@ sable_status sbl_seal_read_public_key(sbl_seal_words *result, const sbl_seal_par
   return sbl_seal_parse(input, parse_public_key, &(reading){.params = params, .data = result});
 }
 
-/* A key's first parts are uniform modulo primes of 14 bits or more, so no compression brings a word
- * of them below a byte. That holds the memory of keys to 16 times their object's size. */
 static sable_status check_room(const sbl_seal_source *source, const reading *job,
                                size_t key_words) {
   if (job->list->count == job->max_count)
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED,
                     "there are more than %zu Galois keys; send fewer, or raise max_galois_keys",
                     job->max_count);
-  if ((job->list->count + 1) * (key_words / 2) > source->header.size)
-    return SBL_SEAL_DAMAGED("it is too small for the keys that it claims to hold");
-  return SABLE_OK;
+  return check_size(source, (job->list->count + 1) * (key_words / 2));
 }
 
 static sable_status take_slot(sbl_seal_source *source, const reading *job, uint32_t slot) {

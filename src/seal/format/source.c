@@ -30,7 +30,8 @@ static sable_status read_header(sbl_seal_header *header, const void *bytes, size
         SABLE_ERROR_FORMAT,
         "this is an object of SEAL's in Base64, as node-seal saves it; decode it first");
   if (!is_header(header))
-    return SBL_FAIL(SABLE_ERROR_FORMAT, "these bytes do not begin as an object of SEAL's does");
+    return SBL_FAIL(SABLE_ERROR_FORMAT, "these bytes do not begin as an object of SEAL's does; "
+                                        "if TenSEAL serialized them, sable.tenseal loads them");
   if (header->major != 4 && (header->major != 3 || header->minor < 6))
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED, "SEAL %u.%u wrote this; Sable reads 3.6 to 4.x",
                     header->major, header->minor);

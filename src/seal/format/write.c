@@ -20,7 +20,7 @@ static void put_word(preamble *fields, uint64_t word) {
   put(fields, &word, sizeof word);
 }
 
-/* SEAL 4.3 refuses version 4.1, so a client gets the version that it wrote. */
+/* SEAL 4.3 refuses any other 4.x, so a client gets the version that it wrote. */
 static sbl_seal_header header_for(const sbl_seal_params *params, size_t body_size,
                                   sable_seal_compression compression) {
   return (sbl_seal_header){.magic = SBL_SEAL_MAGIC,
