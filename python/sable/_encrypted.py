@@ -1,8 +1,9 @@
 """What all encrypted arrays share."""
 
-from typing import NoReturn
+import operator
+from typing import NoReturn, Protocol, TypeVar
 
-from .errors import WrongKeyError
+from .errors import ArgumentError, WrongKeyError
 from .keys import Keys, ServerKey, server_of
 
 
@@ -22,6 +23,25 @@ class Opaque:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("encrypted arrays are not pickled or copied; use save and load")
+
+
+_F = TypeVar("_F", bound="_Factor")
+
+
+class _Factor(Protocol):
+    def __mul__(self: _F, other: _F, /) -> _F: ...
+
+
+def power(base: _F, exponent: int) -> _F:
+    """The low bits are multiplied first, so the depth is log2(exponent), rounded up."""
+    if (exponent := operator.index(exponent)) < 1:
+        raise ArgumentError(f"the exponent must be at least 1, not {exponent}")
+    square, result = base, base if exponent & 1 else None
+    while exponent := exponent >> 1:
+        square = square * square
+        if exponent & 1:
+            result = square if result is None else result * square
+    return base if result is None else result
 
 
 def server_for(key: Keys | ServerKey, scheme: str, fingerprint: bytes) -> ServerKey:

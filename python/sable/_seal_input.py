@@ -10,18 +10,25 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _numbers
+from ._encrypted import Opaque
 from ._ffi import StrPath, c_path
 from .errors import FileError, FormatError
 
 Source: TypeAlias = bytes | bytearray | memoryview | StrPath
 
-_BASE64_HEADER = "XqEQ"  # the three bytes that open every object of SEAL
+HEADER_START = b"\x5e\xa1\x10"  # of every object of SEAL
+_BASE64_HEADER = base64.b64encode(HEADER_START).decode()
 
 
 def read(source: Source) -> memoryview:
     """The bytes themselves, or those of the file."""
     if not isinstance(source, str | os.PathLike):
-        return memoryview(source).cast("B")
+        try:
+            return memoryview(source).cast("B")
+        except TypeError:
+            raise TypeError(
+                f"this takes the saved bytes or their path, not a {type(source).__name__}"
+            ) from None
     c_path(source)
     try:
         return memoryview(Path(source).read_bytes())
@@ -43,6 +50,8 @@ def read_object(source: Source) -> memoryview:
 
 def clear(values: ArrayLike, plain_modulus: int) -> NDArray[Any]:
     """Residues as int64 if there is a plain modulus, and otherwise float64 or complex128."""
+    if isinstance(values, Opaque):
+        raise TypeError(f"an encrypted {type(values).__name__} cannot be an operand here")
     if not plain_modulus:
         return _numbers.floats(values)
     array = _numbers.integers(values)

@@ -1,10 +1,8 @@
-"""Powers and polynomials of SEAL's ciphertexts, in the least depth."""
+"""Polynomials of SEAL's ciphertexts, in the least depth."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,23 +11,6 @@ from .errors import ArgumentError
 
 if TYPE_CHECKING:
     from .seal import Ciphertext
-
-_T = TypeVar("_T")
-
-
-def power(base: _T, exponent: int, multiply: Callable[[_T, _T], _T]) -> _T:
-    """The low bits are multiplied first, so the depth is log2(exponent), rounded up."""
-    exponent = operator.index(exponent)
-    if exponent < 1:
-        raise ArgumentError(f"the exponent cannot be {exponent}")
-    result = None
-    while True:
-        if exponent & 1:
-            result = base if result is None else multiply(result, base)
-        exponent >>= 1
-        if not exponent and result is not None:
-            return result
-        base = multiply(base, base)
 
 
 def _trimmed(coefficients: NDArray[Any]) -> NDArray[Any]:

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._encrypted import Opaque, required, server_for
+from ._encrypted import Opaque, power, required, server_for
 from ._ffi import OUT, CData, CFunction, StrPath, c_path, describe, ffi, lib, text
 from ._numbers import Array
 from .device import Device, DeviceLike
@@ -262,14 +262,7 @@ class BaseVectors(Opaque):
 
     def __pow__(self: _V, exponent: int) -> _V:
         """Takes a depth of log2(exponent), rounded up."""
-        if (exponent := operator.index(exponent)) < 1:
-            raise ArgumentError(f"the exponent must be at least 1, not {exponent}")
-        square, result = self, self if exponent & 1 else None
-        while exponent := exponent >> 1:
-            square = square * square
-            if exponent & 1:
-                result = square if result is None else result * square
-        return self if result is None else result
+        return power(self, exponent)
 
     def __eq__(self, other: object) -> NoReturn:
         raise TypeError(f"{self._scheme} cannot compare; decrypt first, or use tfhe")

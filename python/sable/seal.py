@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _ffi, _seal_input, _seal_polynomial
-from ._encrypted import Opaque
+from ._encrypted import Opaque, power
 from ._ffi import OUT, CData, CFunction, ffi, lib
 from ._seal_input import Source
 from .device import Device, DeviceLike
@@ -35,6 +35,8 @@ _HEADER_SIZE = 16
 _CLOSE_SCALES = 2.0**-14
 # Scales that differ by more were not meant to be equal: one of them lacks a rescale.
 _FAR_SCALES = 2.0**8
+# A rescale adds an error of about N / scale. This many times N keeps three digits.
+_LEAST_SCALE_PER_SIZE = 2.0**10
 
 
 def _are_close(scale: float, other: float) -> bool:
@@ -151,9 +153,11 @@ class Context:
         return self.device.create(function, OUT, ffi.NULL, self._handle, *_span(source))
 
     def _key(self, name: str) -> CData:
-        if name not in self._keys:
-            raise WrongKeyError(f"this needs the client's {name}, which the context was not given")
-        return self._keys[name]
+        if name in self._keys:
+            return self._keys[name]
+        if name != "public key" and self.top_level == len(self.primes) - 1:
+            raise WrongKeyError(f"this needs {name}, which SEAL makes only with more primes")
+        raise WrongKeyError(f"this needs the client's {name}, which the context was not given")
 
     def _clear(self, values: ArrayLike) -> NDArray[Any]:
         return _seal_input.clear(values, self.plain_modulus)
@@ -320,7 +324,7 @@ class Ciphertext(_Data, Opaque):
     def __mul__(self, other: Operand) -> Ciphertext:
         if not isinstance(other, Ciphertext | Plaintext):
             return self._times_clear(other, self.scale)
-        if self.context.scheme == "ckks":
+        if self.context.scheme == other.context.scheme == "ckks":
             self._check_rescaling(other)
         if isinstance(other, Plaintext):
             return self.multiply(other)._rescaled()
@@ -332,7 +336,7 @@ class Ciphertext(_Data, Opaque):
     def __pow__(self, exponent: int) -> Ciphertext:
         if operator.index(exponent) == 0:
             return self * 0 + 1
-        return _seal_polynomial.power(self, exponent, operator.mul)
+        return power(self, exponent)
 
     def polyval(self, coefficients: ArrayLike) -> Ciphertext:
         """c[0] + c[1] x + c[2] x^2 + ... in every slot."""
@@ -343,11 +347,13 @@ class Ciphertext(_Data, Opaque):
     def _check_rescaling(self, other: _Data) -> None:
         lower = other if other.level < self.level else self
         lower._need_levels(1, "a product")
-        prime, larger = self.context.primes[lower.level], max(self.scale, other.scale)
-        if prime > larger * _FAR_SCALES:
+        prime, smaller = self.context.primes[lower.level], min(self.scale, other.scale)
+        least = _LEAST_SCALE_PER_SIZE * self.context.polynomial_size
+        if prime > 2 * smaller and self.scale * other.scale / prime < least:
             raise NoiseError(
-                f"a rescale by a prime of {prime.bit_length()} bits would drown values at a scale "
-                f"of 2^{math.log2(larger):.0f}: the client must choose primes near its scale"
+                f"a rescale by a prime of {prime.bit_length()} bits would drown a product with a "
+                f"factor at a scale of 2^{math.log2(smaller):.0f}: choose primes near its scale, "
+                "or call seal.Ciphertext.multiply, which does not rescale"
             )
 
     def _rescaled(self, scale: float | None = None) -> Ciphertext:
@@ -385,11 +391,20 @@ class Ciphertext(_Data, Opaque):
         """The two terms of a sum, at one scale."""
         if not isinstance(other, Ciphertext | Plaintext):
             return self, self._term(other)
-        if self.scale == other.scale or _are_far(self.scale, other.scale):
+        if self.scale == other.scale:
             return self, other
+        if _are_far(self.scale, other.scale):
+            return self._to_whole_ratio(other.scale), other
         if isinstance(other, Ciphertext) and other.level > self.level:
             return self, other._to_scale_of(self)
         return self._to_scale_of(other), other
+
+    def _to_whole_ratio(self, scale: float) -> Ciphertext:
+        """`add` takes scales of which one is a multiple of the other, and spends no level."""
+        is_larger = self.scale > scale
+        ratio = float(np.rint(self.scale / scale if is_larger else scale / self.scale))
+        nearest = scale * ratio if is_larger else scale / ratio
+        return self.with_scale(nearest) if _are_close(self.scale, nearest) else self
 
     def _to_scale_of(self, other: _Data) -> Ciphertext:
         if self.level > other.level:  # a prime that would be dropped anyway pays for it

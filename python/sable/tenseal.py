@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _protobuf, _seal_input, _seal_polynomial, _seal_slots, seal
-from ._encrypted import Opaque
+from ._encrypted import Opaque, power
 from ._seal_input import Source
 from .device import DeviceLike
 from .errors import ArgumentError, DataError, FormatError, InsecureError, UnsupportedError
@@ -45,6 +45,15 @@ _VECTOR_FIELDS: dict[str, dict[int, _protobuf.Kind]] = {
 }
 
 
+def _message(
+    source: Source, what: str, fields: dict[int, _protobuf.Kind], most: int = 1
+) -> _protobuf.Message:
+    data = _seal_input.read(source)
+    if data[: len(_seal_input.HEADER_START)] == _seal_input.HEADER_START:
+        raise FormatError("this is one of SEAL's own objects, which sable.seal loads")
+    return _protobuf.read(data, what, fields, most)
+
+
 def _scale_in(values: list[float]) -> float | None:
     return values[0] if values and 0 < values[0] < math.inf else None
 
@@ -57,7 +66,7 @@ class Context:
     ) -> None:
         self._bytes = source if isinstance(source, bytes) else bytes(_seal_input.read(source))
         what = "a TenSEAL context"
-        parts = _protobuf.read(memoryview(self._bytes), what, _CONTEXT_FIELDS).blobs
+        parts = _message(self._bytes, what, _CONTEXT_FIELDS).blobs
         if parts[_PRIVATE]:
             raise InsecureError(
                 "this context holds the secret key, which must stay with the client: "
@@ -93,8 +102,7 @@ class Context:
         """From the bytes of `vector.serialize()` or a path."""
         scheme = self.seal.scheme
         what = f"a TenSEAL {scheme.upper()}Vector within max_ciphertexts={max_ciphertexts}"
-        data = _seal_input.read(source)
-        message = _protobuf.read(data, what, _VECTOR_FIELDS[scheme], max_ciphertexts)
+        message = _message(source, what, _VECTOR_FIELDS[scheme], max_ciphertexts)
         sizes, blobs = message.integers[_SIZES], message.blobs[_CIPHERTEXTS]
         scale = _scale_in(message.doubles[_SCALE]) if scheme == "ckks" else 1.0
         fits = len(sizes) == len(blobs) > 0 and sum(sizes) <= len(sizes) * self.seal.slot_count
@@ -195,10 +203,10 @@ class Vector(Opaque):
     def __pow__(self, exponent: int) -> Vector:
         if operator.index(exponent) == 0:
             return self._like([chunk**0 for chunk in self._chunks])
-        return _seal_polynomial.power(self, exponent, operator.mul)
+        return power(self, exponent)
 
-    def __matmul__(self, matrix: ArrayLike) -> Vector:
-        return self.matmul(matrix)
+    def __matmul__(self, other: Operand) -> Vector:
+        return self.dot(other) if isinstance(other, Vector) else self.matmul(other)
 
     def __rmatmul__(self, matrix: ArrayLike) -> Vector:
         return self.matmul(self.context._clear(matrix).T)

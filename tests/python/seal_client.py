@@ -58,8 +58,9 @@ class Client:
         self.relin_keys = api.RelinKeys()
         self.galois_keys = api.GaloisKeys()
         self.generator.create_public_key(self.public_key)
-        self.generator.create_relin_keys(self.relin_keys)
-        self.generator.create_galois_keys(self.elements, self.galois_keys)
+        if self.context.using_keyswitching():
+            self.generator.create_relin_keys(self.relin_keys)
+            self.generator.create_galois_keys(self.elements, self.galois_keys)
         self.secret_key = self.generator.secret_key()
         self.encryptor = api.Encryptor(self.context, self.public_key, self.secret_key)
         self.decryptor = api.Decryptor(self.context, self.secret_key)
@@ -77,7 +78,9 @@ class Client:
         return seal_object
 
     def server(self, device, **options):
-        names = ["public_key", "relin_keys", "galois_keys"]
+        names = ["public_key"]
+        if self.context.using_keyswitching():
+            names += ["relin_keys", "galois_keys"]
         keys = {name: self.save(getattr(self, name)) for name in names}
         return sable.seal.Context(self.save(self.parameters), device=device, **keys, **options)
 

@@ -99,8 +99,17 @@ def test_a_product_of_ckks_equals_seals_bit_for_bit(ckks):
     client.check_same(ckks.x.multiply(ckks.y).rescale(), client.step(e.rescale_to_next, product))
 
 
+def test_a_key_switch_differs_from_seals_only_in_the_sign_of_its_digits(bfv):
+    """Sable takes a residue above q / 2 as negative. Halving the last part leaves no such one."""
+    client, e = bfv.client, bfv.client.evaluator
+    saved = recompress(client.save(client.step(e.square, bfv.cx)), "none")
+    last = np.frombuffer(saved[-8 * 8192 * (bfv.x.level + 1) :], np.uint64)
+    halved = saved[: -last.nbytes] + (last // 2).tobytes()
+    theirs = client.step(e.relinearize, client.load(halved), client.relin_keys)
+    client.check_same(bfv.server.load_ciphertext(halved).relinearize(), theirs)
+
+
 def test_key_switches_add_no_more_noise_than_seals(s):
-    """These round in their own way, as does a product of BFV, so the bits differ from SEAL's."""
     client, e, x, keys = s.client, s.client.evaluator, s.x, s.client.galois_keys
     rotate = e.rotate_vector if client.is_ckks else e.rotate_rows
     product = client.step(e.multiply, s.cx, s.cy)
@@ -161,6 +170,33 @@ def test_the_server_encodes_and_encrypts(s):
     s.check(s.server.encrypt(plain), expected)
 
 
+def test_a_seeded_public_key(ckks, device):
+    """The bindings cannot save one, but it is a seeded encryption of 0 modulo all primes."""
+    client = ckks.client
+    saved = client.save(client.encryptor.encrypt_zero_symmetric(client.context.key_parms_id()))
+    assert len(saved) < 0.6 * len(client.save(client.load(saved, api.PublicKey)))
+    server = seal.Context(client.save(client.parameters), public_key=saved, device=device)
+    ckks.check(server.encrypt(server.encode(ckks.a, scale=SCALE)), ckks.a)
+
+
+def test_a_result_has_the_only_version_that_seal_loads(bfv):
+    saved = bfv.x.serialize("none")
+    assert saved[:5] == bfv.client.save(bfv.client.parameters)[:5]
+    with pytest.raises(RuntimeError, match="incompatible version"):
+        bfv.client.load(saved[:4] + bytes([saved[4] - 1]) + saved[5:])
+
+
+@pytest.mark.parametrize("scheme", ["bfv", "ckks"])
+def test_a_modulus_of_one_prime(device, tmp_path, scheme):
+    s = Session(Client(scheme, tmp_path, bits=[60]), device, scale=2.0**28)
+    assert s.x.level == s.server.top_level == 0
+    s.check(3 * s.x - s.y + s.b, 3 * s.a, tolerance=1e-2)
+    s.check(s.server.encrypt(s.server.load_plaintext(s.client.save(s.client.encode(s.a)))), s.a)
+    for work in lambda: s.x.square().relinearize(), lambda: s.x.rotate(1):
+        with pytest.raises(sable.WrongKeyError, match="only with more primes"):
+            work()
+
+
 def test_any_integer_is_reduced(bfv):
     values = [-786438, 2**50, -(2**63), 2**63, 10**30]
     for clear in values, np.array(values[:3]), np.array([2**63], np.uint64), np.int8([-128]):
@@ -199,6 +235,22 @@ def test_spent_levels_and_drowned_scales_are_refused(ckks):
     with pytest.raises(sable.NoiseError, match="primes near its scale"):
         small * small
     ckks.check(small.square(), ckks.a**2, tolerance=1e-2)
+
+
+def test_only_a_rescale_that_would_drown_the_values_is_refused(ckks):
+    for scale in 1, 2**10, 2**20:
+        factor = ckks.server.encode(3, scale=scale)
+        with pytest.raises(sable.NoiseError, match="does not rescale"):
+            ckks.x * factor
+        ckks.check(ckks.x.multiply(factor), 3 * ckks.a)
+    ckks.check(ckks.x * ckks.server.encode(3, scale=2**32), 3 * ckks.a)
+
+
+def test_a_term_that_lacks_a_rescale_is_added(ckks):
+    large, small = ckks.x.multiply_relinearize(ckks.y), ckks.x * ckks.x
+    for result in large + small, small + large:
+        assert result.level == small.level
+        ckks.check(result, ckks.a * ckks.b + ckks.a**2)
 
 
 def test_threads_share_ciphertexts(s):

@@ -187,6 +187,19 @@ def test_small_primes_give_right_values(device):
     )
 
 
+def test_a_step_of_logistic_regression_fits_the_levels_that_tenseal_needs(device):
+    s = Session(device, 8192, [40, *[21] * 6, 40], 2.0**21)
+    clear = [*s.random(2, 9), *s.random(2, 1)]
+
+    def step(x, weight, bias, label, polyval):
+        error = polyval(x @ weight + bias, [0.5, 0.197, 0, -0.004]) - label
+        return weight - (x * error * 0.5 + weight * 0.05)
+
+    result = step(*map(s.send, clear), tenseal.Vector.polyval)
+    assert result.level == 0
+    s.check(result, step(*clear, np.polynomial.polynomial.polyval), 2e-2)
+
+
 def test_a_symmetric_context_without_automatic_steps(device):
     s = Session(device, SMALL, has_rotations=False, encryption_type=ts.ENCRYPTION_TYPE.SYMMETRIC)
     s.client.auto_relin = False
@@ -241,6 +254,22 @@ def test_tensors_and_other_schemes_are_refused(bfv, ckks):
             one.server.load_vector(other.encrypt(other.random(2)).serialize())
         with pytest.raises(sable.WrongKeyError):
             one.send(one.random(2)) * other.send(other.random(2))
+
+
+def test_what_belongs_to_another_module_is_named(ckks):
+    theirs = ckks.encrypt(ckks.random(2))
+    x = ckks.server.load_vector(theirs.serialize())
+    (inner,) = x.ciphertexts()
+    for error, words, work in [
+        (sable.FormatError, "sable.seal loads", lambda: ckks.server.load_vector(inner.serialize())),
+        (sable.FormatError, "sable.seal loads", lambda: tenseal.Context(inner.serialize())),
+        (sable.FormatError, "sable.tenseal", lambda: inner.context.load_ciphertext(x.serialize())),
+        (TypeError, "saved bytes.*CKKSVector", lambda: ckks.server.load_vector(theirs)),
+        (TypeError, "encrypted Ciphertext", lambda: x + inner),
+        (TypeError, "encrypted Vector", lambda: inner * x),
+    ]:
+        with pytest.raises(error, match=words):
+            work()
 
 
 def test_bad_operands_are_refused(s):
