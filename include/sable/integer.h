@@ -48,6 +48,13 @@ sable_status sable_integers_encrypt(sable_stream *stream, sable_integers **out,
 sable_status sable_integers_constant(sable_integers **out, sable_signedness signedness,
                                      uint32_t bits, const void *value, size_t value_size);
 
+/* An array of clear values, which is an operand like any other and costs as much. It hides nothing:
+ * anyone who has it, or a result of such arrays alone, can read the values. */
+sable_status sable_integers_from_clear(sable_stream *stream, sable_integers **out,
+                                       const sable_server_key *key, sable_signedness signedness,
+                                       uint32_t bits, const void *values, size_t value_size,
+                                       size_t count);
+
 /* Waits for the stream. `count` must be the array's. The type may be wider than `value_size`, but
  * a value that is wider is SABLE_ERROR_DATA. */
 sable_status sable_integers_decrypt(sable_stream *stream, void *values, size_t value_size,
@@ -262,6 +269,25 @@ sable_status sable_integers_lookup(sable_stream *stream, sable_integers **out,
  * up. The sum of booleans counts those that are true. */
 sable_status sable_integers_sum(sable_stream *stream, sable_integers **out,
                                 const sable_server_key *key, const sable_integers *in);
+
+/* These give an array of one element, of the same type. An empty array is refused. */
+sable_status sable_integers_least(sable_stream *stream, sable_integers **out,
+                                  const sable_server_key *key, const sable_integers *in);
+sable_status sable_integers_greatest(sable_stream *stream, sable_integers **out,
+                                     const sable_server_key *key, const sable_integers *in);
+
+/* ---- Copies of elements, which need no key and no bootstrap ---- */
+
+sable_status sable_integers_slice(sable_stream *stream, sable_integers **out,
+                                  const sable_integers *in, size_t first, size_t count);
+
+/* The elements at these clear indices, which may repeat. */
+sable_status sable_integers_take(sable_stream *stream, sable_integers **out,
+                                 const sable_integers *in, const size_t *indices, size_t count);
+
+/* One or more arrays of one type and any lengths, end to end. */
+sable_status sable_integers_join(sable_stream *stream, sable_integers **out,
+                                 const sable_integers *const *arrays, size_t array_count);
 
 #ifdef __cplusplus
 }

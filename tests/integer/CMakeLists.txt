@@ -15,6 +15,7 @@ add_test(NAME integer_expressions.default_set.cuda
 set_tests_properties(integer_expressions.default_set.cuda PROPERTIES SKIP_RETURN_CODE 77 LABELS slow)
 sable_add_test(expression_runs DEVICES cpu cuda SOURCES known.c operations.c rig.c)
 sable_add_test(expression_refusals SOURCES known.c rig.c)
+sable_add_test(arrange DEVICES cpu cuda SOURCES known.c rig.c)
 sable_add_test(copies SOURCES rig.c)
 sable_add_test(refusals DEVICES cpu cuda)
 
