@@ -1,6 +1,7 @@
 """What all encrypted arrays share."""
 
 import operator
+from collections.abc import Callable
 from typing import NoReturn, Protocol, TypeVar
 
 from .errors import ArgumentError, WrongKeyError
@@ -20,6 +21,12 @@ class Opaque:
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError("NumPy cannot read encrypted values; decrypt them first")
+
+    def __array_function__(self, function: Callable[..., object], *_: object) -> NoReturn:
+        raise TypeError(
+            f"numpy.{function.__name__} cannot read encrypted values; use the array's own methods "
+            "or its scheme's module, or decrypt first"
+        )
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("encrypted arrays are not pickled or copied; use save and load")

@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from . import _numbers
-from ._ffi import lib
+from ._ffi import ffi, lib
 from ._numbers import Array
 from .errors import ArgumentError
 
@@ -40,6 +40,13 @@ class IntegerType(NamedTuple):
         bits = max(high, ~low, 0).bit_length()
         return cls(True, bits + 1) if low < 0 else cls(False, max(bits, 1))
 
+    @classmethod
+    def natural(cls, values: ArrayLike) -> IntegerType:
+        """An array's dtype; for Python's own numbers, i64 or bool."""
+        dtype = np.asarray(values).dtype
+        is_typed = dtype.kind == "b" or (dtype.kind in "iu" and hasattr(values, "dtype"))
+        return cls.named(dtype if is_typed else "i64")
+
     def __str__(self) -> str:
         return "bool" if self == (False, 1) else f"{'i' if self.signed else 'u'}{self.bits}"
 
@@ -59,6 +66,10 @@ class IntegerType(NamedTuple):
     def pack(self, values: Array) -> bytes:
         _numbers.check_range(values, self.low, self.high, str(self))
         return _numbers.pack(values, self.size, self.signed)
+
+    def arguments(self, values: Array) -> tuple[object, ...]:
+        """How the library takes a type and its clear values."""
+        return *self, ffi.from_buffer(self.pack(values)), self.size, values.size
 
     def unpack(self, raw: bytearray) -> Array:
         values = _numbers.unpack(raw, self.size, self.signed)

@@ -2,322 +2,118 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
 
-from . import _numbers
-from ._encrypted import Opaque, required, server_for
-from ._ffi import (
-    OUT,
-    CData,
-    CFunction,
-    StrPath,
-    c_path,
-    call,
-    create,
-    describe,
-    ffi,
-    lib,
-    own,
-    struct,
-)
+from ._encrypted import required, server_for
+from ._ffi import OUT, CData, CFunction, StrPath, c_path, call, create, describe, ffi, lib, own
+from ._integer_operators import Clear, Operators, clear_values, is_number, type_of
 from ._integer_type import IntegerType
 from ._numbers import Array
 from .device import Device
-from .errors import ArgumentError
 from .keys import Keys, SecretKey, ServerKey, secret_of
 
-Clear: TypeAlias = int | np.integer[Any] | np.bool_
-_T = TypeVar("_T", bound="_Operators")
 
+class _Recording:
+    """An expression, and the arrays that it will run on."""
 
-def _forward(function: CFunction) -> Callable[[_T, _T | Clear], _T]:
-    return lambda self, other: self._apply(function, self, other)
+    def __init__(self, device: Device, server: ServerKey) -> None:
+        self.device, self.server = device, server
+        self.expression = create(lib.sable_expression_create, OUT)
+        self.inputs: list[CData] = []
 
+    def add_input(self, handle: CData, kind: IntegerType) -> CData:
+        self.inputs.append(handle)
+        return lib.sable_expression_input(self.expression, *kind)
 
-def _reflected(function: CFunction) -> Callable[[_T, Clear], _T]:
-    return lambda self, other: self._apply(function, other, self)
+    def term_of(self, operand: Any) -> CData:
+        if isinstance(operand, Term):
+            return operand._term
+        if isinstance(operand, Integers):
+            raise TypeError("a fused function must get all its encrypted arrays as arguments")
+        return self._number(int(operand)) if is_number(operand) else self._clear_array(operand)
 
+    def _number(self, value: int) -> CData:
+        if -(2**63) <= value < 2**63:
+            return lib.sable_expression_literal(self.expression, value)
+        kind = IntegerType.narrowest(value, value)
+        packed = kind.pack(np.array([value], object))
+        return lib.sable_expression_constant(self.expression, *kind, packed, kind.size)
 
-def _compare(comparison: int, left: CData, right: CData) -> CData:
-    return lib.sable_term_compare(left, comparison, right)
-
-
-def _type_of(term: CData) -> IntegerType:
-    signedness, bits = ffi.new("sable_signedness *"), ffi.new("uint32_t *")
-    call(lib.sable_term_type, signedness, bits, term)
-    return IntegerType(bool(signedness[0]), bits[0])
-
-
-def _floor_divide(dividend: CData, divisor: CData) -> tuple[CData, CData]:
-    """The library rounds towards 0, and Python downwards."""
-    rest = ffi.new("sable_term *")
-    quotient = lib.sable_term_divide_with_remainder(rest, dividend, divisor)
-    if not _type_of(quotient).signed:
-        return quotient, rest[0]
-    zero = lib.sable_expression_literal(quotient.expression, 0)
-    less = partial(_compare, lib.SABLE_LESS)
-    rounded_up = lib.sable_term_or(
-        lib.sable_term_and(less(rest[0], zero), less(zero, divisor)),
-        lib.sable_term_and(less(zero, rest[0]), less(divisor, zero)),
-    )
-    correction = lib.sable_term_select(rounded_up, divisor, zero)
-    return (
-        lib.sable_term_cast(lib.sable_term_subtract(quotient, rounded_up), *_type_of(quotient)),
-        lib.sable_term_add(rest[0], correction),
-    )
-
-
-def _shift_clear(shift: CFunction, number: CData, amount: CData) -> CData:
-    """As in NumPy, the number takes the type that it has beside the amount."""
-    common = _type_of(lib.sable_term_add(number, amount))
-    return shift(lib.sable_term_cast(number, *common), amount)
-
-
-def _with_flag(function: CFunction, left: CData, right: CData) -> tuple[CData, CData]:
-    flag = ffi.new("sable_term *")
-    return function(flag, left, right), flag[0]
-
-
-class _Operators(Opaque):
-    def _apply_many(self: _T, function: CFunction, *operands: object) -> tuple[_T, ...]:
-        """`function` takes a `sable_term` for each operand, and gives a tuple of them."""
-        raise NotImplementedError
-
-    def _apply(self: _T, function: CFunction, *operands: object) -> _T:
-        return self._apply_many(lambda *terms: (function(*terms),), *operands)[0]
-
-    @property
-    def _type(self) -> IntegerType:
-        raise NotImplementedError
-
-    @property
-    def type(self) -> str:
-        """Such as "u8", "i13" or "bool"."""
-        return str(self._type)
-
-    def _count(self: _T, function: CFunction, *operands: object) -> _T:
-        """An operation that would wrap round a single bit, where Python's booleans count on."""
-        if all(each.type == "bool" for each in operands if isinstance(each, _Operators)):
-            raise TypeError('booleans would wrap here; use &, |, ^ and ~, or astype("u8") first')
-        return self._apply(function, *operands)
-
-    def __add__(self: _T, other: _T | Clear) -> _T:
-        return self._count(lib.sable_term_add, self, other)
-
-    def __radd__(self: _T, other: Clear) -> _T:
-        return self + other
-
-    def __sub__(self: _T, other: _T | Clear) -> _T:
-        return self._count(lib.sable_term_subtract, self, other)
-
-    def __rsub__(self: _T, other: Clear) -> _T:
-        return self._count(lib.sable_term_subtract, other, self)
-
-    __mul__, __rmul__ = _forward(lib.sable_term_multiply), _reflected(lib.sable_term_multiply)
-    __and__, __rand__ = _forward(lib.sable_term_and), _reflected(lib.sable_term_and)
-    __or__, __ror__ = _forward(lib.sable_term_or), _reflected(lib.sable_term_or)
-    __xor__, __rxor__ = _forward(lib.sable_term_xor), _reflected(lib.sable_term_xor)
-    __lt__ = _forward(partial(_compare, lib.SABLE_LESS))
-    __le__ = _forward(partial(_compare, lib.SABLE_LESS_OR_EQUAL))
-    __gt__ = _forward(partial(_compare, lib.SABLE_GREATER))
-    __ge__ = _forward(partial(_compare, lib.SABLE_GREATER_OR_EQUAL))
-
-    def __eq__(self: _T, other: _T | Clear) -> _T:  # type: ignore[override]
-        return self._apply(partial(_compare, lib.SABLE_EQUAL), self, other)
-
-    def __ne__(self: _T, other: _T | Clear) -> _T:  # type: ignore[override]
-        return self._apply(partial(_compare, lib.SABLE_NOT_EQUAL), self, other)
-
-    def __neg__(self: _T) -> _T:
-        return self._count(lib.sable_term_negate, self)
-
-    def __pos__(self: _T) -> _T:
-        return self
-
-    def __abs__(self: _T) -> _T:
-        return self._apply(lib.sable_term_abs, self)
-
-    def __invert__(self: _T) -> _T:
-        return self._apply(lib.sable_term_not, self)
-
-    def _divide(self: _T, dividend: object, divisor: object, wanted: slice) -> tuple[_T, ...]:
-        if not isinstance(divisor, _Operators) and _clear(divisor) == 0:
-            raise ZeroDivisionError("integer division or modulo by zero")
-        return self._apply_many(lambda *terms: _floor_divide(*terms)[wanted], dividend, divisor)
-
-    def __divmod__(self: _T, other: _T | Clear) -> tuple[_T, ...]:
-        return self._divide(self, other, slice(2))
-
-    def __rdivmod__(self: _T, other: Clear) -> tuple[_T, ...]:
-        return self._divide(other, self, slice(2))
-
-    def __floordiv__(self: _T, other: _T | Clear) -> _T:
-        return self._divide(self, other, slice(1))[0]
-
-    def __rfloordiv__(self: _T, other: Clear) -> _T:
-        return self._divide(other, self, slice(1))[0]
-
-    def __mod__(self: _T, other: _T | Clear) -> _T:
-        return self._divide(self, other, slice(1, 2))[0]
-
-    def __rmod__(self: _T, other: Clear) -> _T:
-        return self._divide(other, self, slice(1, 2))[0]
-
-    def __pow__(self: _T, exponent: int) -> _T:
-        if (exponent := operator.index(exponent)) < 0:
-            raise ArgumentError(f"the exponent {exponent} is negative")
-
-        def power(base: CData, one: CData) -> CData:
-            result = lib.sable_term_cast(one, *_type_of(base))
-            for bit in f"{exponent:b}":
-                result = lib.sable_term_multiply(result, result)
-                result = lib.sable_term_multiply(result, base) if bit == "1" else result
-            return result
-
-        return self._apply(power, self, 1)
-
-    def _shift(self: _T, function: CFunction, amount: _T | Clear) -> _T:
-        if not isinstance(amount, _Operators) and _clear(amount) < 0:
-            raise ArgumentError(f"the count {amount} is negative")
-        return self._apply(function, self, amount)
-
-    def __lshift__(self: _T, amount: _T | Clear) -> _T:
-        return self._shift(lib.sable_term_shift_left, amount)
-
-    def __rshift__(self: _T, amount: _T | Clear) -> _T:
-        return self._shift(lib.sable_term_shift_right, amount)
-
-    __rlshift__ = _reflected(partial(_shift_clear, lib.sable_term_shift_left))
-    __rrshift__ = _reflected(partial(_shift_clear, lib.sable_term_shift_right))
-
-    def rotate_left(self: _T, amount: _T | Clear) -> _T:
-        """Rotates the bits of each element."""
-        return self._shift(lib.sable_term_rotate_left, amount)
-
-    def rotate_right(self: _T, amount: _T | Clear) -> _T:
-        return self._shift(lib.sable_term_rotate_right, amount)
-
-    def add_checked(self: _T, other: _T | Clear) -> tuple[_T, ...]:
-        """The sum, and booleans that are true where it has wrapped."""
-        return self._apply_many(partial(_with_flag, lib.sable_term_add_checked), self, other)
-
-    def subtract_checked(self: _T, other: _T | Clear) -> tuple[_T, ...]:
-        return self._apply_many(partial(_with_flag, lib.sable_term_subtract_checked), self, other)
-
-    def multiply_checked(self: _T, other: _T | Clear) -> tuple[_T, ...]:
-        return self._apply_many(partial(_with_flag, lib.sable_term_multiply_checked), self, other)
-
-    def astype(self: _T, type: DTypeLike) -> _T:
-        """As in NumPy, values outside the type wrap, and "bool" tells which are not 0."""
-        kind = IntegerType.named(type)
-        if str(kind) == "bool" and type != "u1":
-            return self.__ne__(0)
-        return self._apply(lambda term: lib.sable_term_cast(term, *kind), self)
-
-    def lookup(
-        self: _T, table: ArrayLike | Callable[[int], int], type: DTypeLike | None = None
-    ) -> _T:
-        """Any function of up to 16 bits. More than 4 need keys with `wide_lookups`.
-
-        A list has an entry for each value of this type, from the least. The result's type is by
-        default the narrowest that holds the entries.
-        """
-        domain = self._type
-        if domain.bits > lib.SABLE_LOOKUP_MAX_INPUT_BITS:
-            raise ArgumentError(f"a lookup takes at most 16 bits, not {domain}; use astype")
-        if callable(table):
-            table = [table(value) for value in range(domain.low, domain.high + 1)]
-        entries = _numbers.integers(table)
-        if entries.shape != (1 << domain.bits,):
-            raise ArgumentError(
-                f"a table for {domain} has {1 << domain.bits} entries, not {entries.shape}"
-            )
-        if type is None:
-            kind = IntegerType.narrowest(int(entries.min()), int(entries.max()))
-        else:
-            kind = IntegerType.named(type)
-        packed = ffi.from_buffer(kind.pack(entries))
-        described = struct(
-            "sable_lookup_table",
-            input_bits=domain.bits,
-            output_bits=kind.bits,
-            entries=packed,
-            entry_size=kind.size,
+    def _clear_array(self, operand: Any) -> CData:
+        """It counts with its own type, but only the bits that its values use cost time."""
+        values, kind = clear_values(operand), IntegerType.natural(operand)
+        used = IntegerType.narrowest(int(values.min(initial=0)), int(values.max(initial=0)))
+        if values.size and not kind.low <= used.low <= used.high <= kind.high:
+            kind = used  # Python's integers beyond i64
+        handle = self.device.create(
+            lib.sable_integers_from_clear, OUT, self.server._handle, *used.arguments(values)
         )
-        return self._apply(lambda term: lib.sable_term_lookup(term, described, kind.signed), self)
+        return lib.sable_term_cast(self.add_input(handle, used), *kind)
+
+    def run(self, results: Sequence[object]) -> tuple[Integers, ...]:
+        for result in results:
+            lib.sable_expression_output(self.expression, self.term_of(result))
+        outs = ffi.new("sable_integers *[]", len(results))
+        circuit = self.server._handle, self.expression, self.inputs, len(self.inputs)
+        self.device.call(lib.sable_expression_run, outs, len(outs), *circuit)
+        handles = [own(out, dispose=self.device.dispose) for out in outs]
+        return tuple(Integers(handle, self.device, self.server) for handle in handles)
 
 
-def _clear(operand: object) -> int:
-    if not isinstance(operand, int | np.integer | np.bool_):
-        raise TypeError(
-            f"encrypted integers go with each other and with single clear integers, not with "
-            f"{type(operand).__name__}; a clear array must be encrypted first"
-        )
-    return int(operand)
-
-
-def _term_of(expression: CData, operand: object) -> CData:
-    if isinstance(operand, Term):
-        return operand._term
-    if isinstance(operand, Integers):
-        raise TypeError("a fused function must get all its encrypted arrays as arguments")
-    value = _clear(operand)
-    if -(2**63) <= value < 2**63:
-        return lib.sable_expression_literal(expression, value)
-    kind = IntegerType.narrowest(value, value)
-    packed = kind.pack(np.array([value], object))
-    return lib.sable_expression_constant(expression, *kind, packed, kind.size)
-
-
-class Term(_Operators):
+class Term(Operators):
     """What stands for an array inside a fused function."""
 
-    def __init__(self, expression: CData, term: CData) -> None:
-        call(lib.sable_expression_status, expression)
-        self._expression = expression
+    def __init__(self, recording: _Recording, term: CData) -> None:
+        call(lib.sable_expression_status, recording.expression)
+        self._recording = recording
         self._term = term
 
     @property
     def _type(self) -> IntegerType:
-        return _type_of(self._term)
+        return type_of(self._term)
 
     def _apply_many(self, function: CFunction, *operands: object) -> tuple[Term, ...]:
-        results = function(*(_term_of(self._expression, operand) for operand in operands))
-        return tuple(Term(self._expression, result) for result in results)
+        results = function(*map(self._recording.term_of, operands))
+        return tuple(Term(self._recording, result) for result in results)
+
+
+def _server_among(arrays: Sequence[Integers]) -> ServerKey | None:
+    return next((array._server for array in arrays if array._server), None)
 
 
 def run(
     record: Callable[..., Sequence[object]], operands: Sequence[object]
 ) -> tuple[Integers, ...]:
     """Calls `record` with a term in place of each array, and runs what it gives as one circuit."""
-    arrays = {id(operand): operand for operand in operands if isinstance(operand, Integers)}
+    arrays = list({id(each): each for each in operands if isinstance(each, Integers)}.values())
     if not arrays:
         raise TypeError("at least one argument must be an encrypted array")
-    server = required(next((array._server for array in arrays.values() if array._server), None))
-    device = next(iter(arrays.values())).device
-    expression = create(lib.sable_expression_create, OUT)
+    recording = _Recording(arrays[0].device, required(_server_among(arrays)))
     terms = {
-        identity: Term(expression, lib.sable_expression_input(expression, *array._type))
-        for identity, array in arrays.items()
+        id(array): Term(recording, recording.add_input(array._handle, array._type))
+        for array in arrays
     }
-    results = record(*(terms.get(id(operand), operand) for operand in operands))
-    for result in results:
-        lib.sable_expression_output(expression, _term_of(expression, result))
-    outs = ffi.new("sable_integers *[]", len(results))
-    inputs = [array._handle for array in arrays.values()]
-    device.call(
-        lib.sable_expression_run, outs, len(outs), server._handle, expression, inputs, len(inputs)
+    return recording.run(record(*(terms.get(id(operand), operand) for operand in operands)))
+
+
+def join(arrays: Sequence[Integers]) -> Integers:
+    device, server = arrays[0].device, _server_among(arrays)
+    kinds = {array._type for array in arrays}
+    common = IntegerType.narrowest(min(k.low for k in kinds), max(k.high for k in kinds))
+    parts = [
+        array if array._type == common else array.using(required(server)).astype(str(common))
+        for array in arrays
+    ]
+    handles = [part._handle for part in parts]
+    return Integers(
+        device.create(lib.sable_integers_join, OUT, handles, len(parts)), device, server
     )
-    return tuple(Integers(own(out, dispose=device.dispose), device, server) for out in outs)
 
 
-class Integers(_Operators):
+class Integers(Operators):
     """An array of encrypted integers or booleans on a device. It never changes."""
 
     def __init__(self, handle: CData, device: Device, key: Keys | ServerKey | None) -> None:
@@ -348,17 +144,46 @@ class Integers(_Operators):
         """The same array, which computes with this server key, as its results will."""
         return Integers(self._handle, self.device, key)
 
+    def _derive(self, function: CFunction, *arguments: object) -> Integers:
+        return Integers(self.device.create(function, OUT, *arguments), self.device, self._server)
+
+    def _reduce(self, function: CFunction) -> Integers:
+        return self._derive(function, required(self._server)._handle, self._handle)
+
+    def __getitem__(self, index: slice | Clear) -> Integers:
+        """As in NumPy, for a clear index, slice, list or mask. One element is an array too."""
+        if isinstance(index, Operators):
+            raise TypeError("an index must be clear; with an encrypted one, use tfhe.select")
+        if isinstance(index, int | np.integer) and not isinstance(index, bool):
+            if not -len(self) <= int(index) < len(self):
+                raise IndexError(f"an array of {len(self)} elements has no index {index}")
+            return self._derive(lib.sable_integers_slice, self._handle, int(index) % len(self), 1)
+        picked = np.arange(len(self), dtype=np.uintp)[index]
+        if picked.ndim > 1:
+            raise IndexError(f"encrypted integers have one axis, not {picked.ndim}")
+        indices = ffi.from_buffer("size_t[]", np.ascontiguousarray(picked))
+        return self._derive(lib.sable_integers_take, self._handle, indices, picked.size)
+
+    def __iter__(self) -> Iterator[Integers]:
+        return (self[index] for index in range(len(self)))
+
     def sum(self) -> Integers:
-        """An array of one element, of a type so wide that it never wraps."""
-        server = required(self._server)
-        total = self.device.create(lib.sable_integers_sum, OUT, server._handle, self._handle)
-        return Integers(total, self.device, server)
+        """An array of one element. It has NumPy's 64 bits, or more where those might wrap."""
+        total = self._reduce(lib.sable_integers_sum)
+        signed = self._type.signed or self.type == "bool"
+        return total.astype(str(IntegerType(signed, max(total._type.bits, 64))))
+
+    def min(self) -> Integers:
+        return self._reduce(lib.sable_integers_least)
+
+    def max(self) -> Integers:
+        return self._reduce(lib.sable_integers_greatest)
 
     def any(self) -> Integers:
-        return (self != 0).sum() != 0
+        return (self != 0)._reduce(lib.sable_integers_sum) != 0
 
     def all(self) -> Integers:
-        return (self == 0).sum() == 0
+        return (self == 0)._reduce(lib.sable_integers_sum) == 0
 
     def decrypt(self, key: Keys | SecretKey) -> Array:
         """The narrowest of NumPy's types that holds this one; beyond 64 bits, Python's integers."""

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import DataError
+from .errors import ArgumentError, DataError
 
 Array: TypeAlias = NDArray[Any]
 
@@ -33,6 +33,13 @@ def integers(values: ArrayLike) -> Array:
     if array.dtype != object:
         raise DataError(f"these values are {array.dtype}, not integers; round and convert them")
     return np.array([_integer(value) for value in array.flat], object).reshape(array.shape)
+
+
+def row_of_integers(values: ArrayLike) -> Array:
+    array = integers(values)
+    if array.ndim > 1:
+        raise ArgumentError(f"encrypted integers have one axis, not {array.ndim}; use ravel")
+    return array
 
 
 def check_range(array: Array, low: int, high: int, room: str) -> None:

@@ -1,16 +1,16 @@
 """TFHE: exact arithmetic, comparisons and logic on encrypted integers, without a limit on depth."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _numbers
-from ._ffi import OUT, CFunction, StrPath, c_path, call, ffi, lib
+from ._ffi import OUT, CFunction, StrPath, c_path, call, lib
+from ._integer_operators import Clear, Operators, clear_values, is_number
 from ._integer_type import IntegerType
-from ._integers import Clear, Integers, Term, run
+from ._integers import Integers, Term, join, run
 from ._keygen import tfhe_keys
 from .device import Device, DeviceLike
 from .errors import ArgumentError
@@ -19,6 +19,7 @@ from .keys import Keys, PublicKey, SecretKey, ServerKey, encrypting_key_of, secr
 __all__ = [
     "Integers",
     "Term",
+    "concatenate",
     "encrypt",
     "encrypt_to_file",
     "fuse",
@@ -40,15 +41,9 @@ def keygen(
 
 
 def _clear_arguments(values: ArrayLike, type: DTypeLike | None) -> tuple[object, ...]:
-    array = _numbers.integers(values)
-    if array.ndim > 1:
-        raise ArgumentError(f"encrypted integers have one axis, not {array.ndim}; use ravel")
-    if type is None:
-        natural = np.asarray(values).dtype
-        type = natural if natural.kind in "biu" and hasattr(values, "dtype") else "i64"
-        type = "bool" if natural.kind == "b" else type
-    kind = IntegerType.named(type)
-    return *kind, ffi.from_buffer(kind.pack(array)), kind.size, array.size
+    array = _numbers.row_of_integers(values)
+    kind = IntegerType.natural(values) if type is None else IntegerType.named(type)
+    return kind.arguments(array)
 
 
 def encrypt(
@@ -106,17 +101,18 @@ def _apply(function: CFunction, *operands: _T | Clear) -> _T:
 
 
 def select(
-    condition: _T, if_true: _T | Clear, if_false: _T | Clear, type: DTypeLike | None = None
+    condition: _T | Clear, if_true: _T | Clear, if_false: _T | Clear, type: DTypeLike | None = None
 ) -> _T:
-    """As `numpy.where`. The condition holds booleans. Two clear choices need a `type`."""
+    """As `numpy.where`. The condition holds booleans. Two clear numbers need a `type`."""
     choices = (if_true, if_false)
-    clear = [choice for choice in choices if isinstance(choice, int | np.integer | np.bool_)]
     if type is None:
-        if len(clear) == 2:
+        if all(map(is_number, choices)):
             raise TypeError('two clear choices need a type, as in select(condition, 1, 2, "u8")')
         return _apply(lib.sable_term_select, condition, *choices)
     kind = IntegerType.named(type)
-    _numbers.check_range(np.array(clear, object), kind.low, kind.high, str(kind))
+    for choice in choices:
+        if not isinstance(choice, Operators):
+            _numbers.check_range(clear_values(choice), kind.low, kind.high, str(kind))
     return _apply(
         lambda *terms: lib.sable_term_cast(lib.sable_term_select(*terms), *kind),
         condition,
@@ -130,6 +126,17 @@ def minimum(left: _T | Clear, right: _T | Clear) -> _T:
 
 def maximum(left: _T | Clear, right: _T | Clear) -> _T:
     return _apply(lib.sable_term_max, left, right)
+
+
+def concatenate(arrays: Iterable[Integers]) -> Integers:
+    """The arrays end to end, in their common type."""
+    parts = list(arrays)
+    if not parts:
+        raise ArgumentError("there is no array to concatenate")
+    for part in parts:
+        if not isinstance(part, Integers):
+            raise TypeError(f"this takes encrypted arrays, not {type(part).__name__}")
+    return join(parts)
 
 
 def fuse(function: Callable[..., Any]) -> Callable[..., Any]:

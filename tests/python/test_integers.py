@@ -85,10 +85,94 @@ def test_a_clear_number_beyond_the_type_keeps_its_value(encrypt, decrypt):
 def test_booleans_count_only_in_a_wider_type(encrypt, decrypt):
     flags = encrypt([True, False])
     assert decrypt(flags.astype("u2") + flags) == [2, 0]
-    assert decrypt(flags * 200) == [200, 0]
-    for misuse in (lambda: flags + flags, lambda: 3 + flags, lambda: 0 - flags, lambda: -flags):
+    assert decrypt(flags * flags * True) == [True, False]
+    assert decrypt(flags + np.array([1, 254], np.uint8)) == [2, 254]
+    misuses = [(op.add, flags, flags), (op.add, 3, flags), (op.sub, 0, flags), (op.neg, flags)]
+    misuses += [(op.mul, 10, flags), (op.lshift, flags, 1), (op.lshift, 1, flags)]
+    for operation, *operands in [*misuses, (op.add, flags, [True, True])]:
         with pytest.raises(TypeError, match="astype"):
+            operation(*operands)
+
+
+def test_a_sum_has_room_to_go_on(encrypt, decrypt):
+    flags = encrypt([True, True, False])
+    assert decrypt(flags.sum() * 100) == [200]
+    assert decrypt(flags[2:].sum() - flags.sum()) == [-2]
+    types = [encrypt([1, 1], type).sum().type for type in ("bool", "u2", "i2", "u64")]
+    assert types == ["i64", "u64", "i64", "u65"]
+
+
+@pytest.mark.parametrize("operation", ARITHMETIC + COMPARISONS)
+@pytest.mark.parametrize(("dtype", "type"), [(np.int8, "i8"), (np.uint8, "i9")])
+def test_clear_arrays_go_as_in_numpy(operation, dtype, type, encrypt, decrypt):
+    values, clear = np.array([-128, 100, 7], np.int8), np.array([3, 127, 7], dtype)
+    x = encrypt(values)
+    for result, expected in [
+        (operation(x, clear), operation(values, clear)),
+        (operation(clear, x), operation(clear, values)),
+    ]:
+        assert decrypt(result) == [wrap(int(value), result.type) for value in expected]
+        assert result.type == ("bool" if operation in COMPARISONS else type)
+
+
+def test_clear_arrays_go_wherever_numbers_do(encrypt, decrypt):
+    x = encrypt([1, 15], "u4")
+    assert decrypt(x * [100, -100]) == [100, -1500]
+    assert decrypt(x - (-(2**70), 1)) == [2**70 + 1, 14]
+    assert decrypt(x[1] - np.arange(3, dtype=np.uint8)) == [15, 14, 13]
+    assert decrypt(x >> np.array([0, 2])) == [1, 3]
+    assert decrypt(x[:0] - []) == []
+    assert decrypt(tfhe.minimum(np.array([0, 200], np.uint8), x)) == [0, 15]
+    assert decrypt(tfhe.select([True, False], x, 9)) == [1, 9]
+    assert decrypt(tfhe.select(x > 3, [5, 6], 0, "u3")) == [0, 6]
+    assert decrypt(tfhe.fuse(lambda a, w: a * w + w[0])(x, np.uint8([2, 3]))) == [4, 47]
+    with pytest.raises(ZeroDivisionError):
+        x // [1, 0]
+    for misuse, cause in [
+        (lambda: x << [1, -1], "-1 is negative"),
+        (lambda: x - [1, 2, 3], "lengths differ"),
+        (lambda: x + np.ones((2, 2), int), "one axis"),
+        (lambda: np.ones(2) + x, "float64"),
+        (lambda: tfhe.select(x > 3, [5, 8], 0, "u3"), "8 does not fit"),
+    ]:
+        with pytest.raises(sable.Error, match=cause):
             misuse()
+
+
+def test_indexing_is_that_of_numpy(encrypt, decrypt):
+    values = np.array([5, -8, 0, 7, -1], np.int8)
+    x = encrypt(values, "i5")
+    for index in np.s_[0, -1, np.uint8(3), 1:3, ::-2, 4:1, -9:9, ..., [4, -5, 4], [], values > 0]:
+        assert decrypt(x[index]) == np.atleast_1d(values[index]).tolist()
+    assert [decrypt(each) for each in x] == [[value] for value in values]
+    assert [decrypt(each) for each in reversed(x[:2])] == [[-8], [5]]
+    assert decrypt(x[1:] - x[:-1]) == np.diff(values).tolist()
+    for index in (5, -6, 2**70, [5], [True], 1.0, None, True, (0, 0)):
+        with pytest.raises(IndexError):
+            x[index]
+    with pytest.raises(TypeError, match="must be clear"):
+        x[x > 0]
+
+
+def test_concatenation_takes_the_common_type(tfhe_keys, device, encrypt, decrypt):
+    keyless = tfhe.encrypt(tfhe_keys.secret, [15, 2], "u4", device=device)
+    assert decrypt(tfhe.concatenate([keyless, keyless[:0], keyless[0]])) == [15, 2, 15]
+    mixed = tfhe.concatenate([keyless, encrypt([-2], "i2"), encrypt([True])])
+    assert (mixed.type, decrypt(mixed)) == ("i5", [15, 2, -2, 1])
+    with pytest.raises(sable.ArgumentError, match="no array"):
+        tfhe.concatenate([])
+    with pytest.raises(TypeError, match="not list"):
+        tfhe.concatenate([mixed, [1]])
+    stranger = tfhe.encrypt(tfhe.keygen("insecure-test").secret, [1], "u4", device=device)
+    with pytest.raises(sable.WrongKeyError):
+        tfhe.concatenate([keyless, stranger])
+
+
+def test_the_least_and_the_greatest(encrypt, decrypt):
+    x = encrypt([3, -7, 6, 0, -2], "i4")
+    assert (decrypt(x.min()), decrypt(x.max()), x.max().type) == ([-7], [6], "i4")
+    with pytest.raises(sable.ArgumentError, match="empty"):
+        x[:0].max()
 
 
 def test_choices_and_lookups(encrypt, decrypt):
@@ -164,9 +248,17 @@ def test_what_does_not_fit_is_refused(values, type, cause, encrypt):
 
 def test_misuse_is_refused(encrypt):
     x = encrypt([1, 2], "u2")
-    for misuse in (bool, np.asarray, lambda x: x / 2, lambda x: x == 1.5, lambda x: np.ones(2) + x):
+    for misuse in (
+        bool,
+        np.asarray,
+        lambda x: x / 2,
+        lambda x: x == 1.5,
+        lambda x: x + np.float32(1),
+    ):
         with pytest.raises(TypeError):
             misuse(x)
+    with pytest.raises(TypeError, match=r"numpy\.sum cannot read"):
+        np.sum(x)
     with pytest.raises(ZeroDivisionError):
         x % 0
     with pytest.raises(sable.ArgumentError, match="negative"):
