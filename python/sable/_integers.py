@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _numbers
 from ._encrypted import required, server_for
 from ._ffi import OUT, CData, CFunction, StrPath, c_path, call, create, describe, ffi, lib, own
 from ._integer_operators import Clear, Operators, clear_values, is_number, type_of
@@ -45,9 +46,8 @@ class _Recording:
     def _clear_array(self, operand: Any) -> CData:
         """It counts with its own type, but only the bits that its values use cost time."""
         values, kind = clear_values(operand), IntegerType.natural(operand)
+        _numbers.check_range(values, kind.low, kind.high, str(kind))
         used = IntegerType.narrowest(int(values.min(initial=0)), int(values.max(initial=0)))
-        if values.size and not kind.low <= used.low <= used.high <= kind.high:
-            kind = used  # Python's integers beyond i64
         handle = self.device.create(
             lib.sable_integers_from_clear, OUT, self.server._handle, *used.arguments(values)
         )

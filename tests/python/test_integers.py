@@ -118,7 +118,7 @@ def test_clear_arrays_go_as_in_numpy(operation, dtype, type, encrypt, decrypt):
 def test_clear_arrays_go_wherever_numbers_do(encrypt, decrypt):
     x = encrypt([1, 15], "u4")
     assert decrypt(x * [100, -100]) == [100, -1500]
-    assert decrypt(x - (-(2**70), 1)) == [2**70 + 1, 14]
+    assert decrypt(x - (-(2**40), 1)) == [2**40 + 1, 14]
     assert decrypt(x[1] - np.arange(3, dtype=np.uint8)) == [15, 14, 13]
     assert decrypt(x >> np.array([0, 2])) == [1, 3]
     assert decrypt(x[:0] - []) == []
@@ -132,6 +132,7 @@ def test_clear_arrays_go_wherever_numbers_do(encrypt, decrypt):
         (lambda: x << [1, -1], "-1 is negative"),
         (lambda: x - [1, 2, 3], "lengths differ"),
         (lambda: x + np.ones((2, 2), int), "one axis"),
+        (lambda: x * [1, 2**63], "does not fit i64"),
         (lambda: np.ones(2) + x, "float64"),
         (lambda: tfhe.select(x > 3, [5, 8], 0, "u3"), "8 does not fit"),
     ]:
