@@ -69,19 +69,29 @@ static void print_line(const char *text) {
   putchar('\n');
 }
 
-/* Prose is filled to the terminal's width. An indented line is an example or a row of a table, and
- * keeps its spaces. */
+/* An example or a row of a table keeps its spaces, and what does not fit goes on under its last
+ * column. */
+static void print_row(const char *text, size_t length) {
+  size_t last_column = 0;
+  for (size_t i = 2; i < length; i++)
+    if (text[i - 2] == ' ' && text[i - 1] == ' ' && text[i] != ' ')
+      last_column = i;
+  printf(".in +%zun\n.ti -%zun\n", last_column, last_column);
+  print_span(text, length);
+  puts("\n.in");
+}
+
+/* Prose is filled to the terminal's width. An indented line is a row. */
 static void print_details(const char *text) {
   puts(".PP");
   while (*text) {
     const size_t length = strcspn(text, "\n");
-    const bool stands_alone = text[0] == ' ';
-    if (stands_alone)
-      puts(".br");
-    if (length == 0)
-      printf(".PP");
-    print_span(text, length);
-    puts(stands_alone ? "\n.br" : "");
+    if (text[0] == ' ') {
+      print_row(text, length);
+    } else {
+      print_span(text, length);
+      puts(length == 0 ? ".PP" : "");
+    }
     text += length + (text[length] == '\n');
   }
 }

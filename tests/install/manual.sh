@@ -12,6 +12,10 @@ groff -man -Tutf8 -P-cbou sable.1 >page.txt
 ! LC_ALL=C grep -nP '[^ -~]' page.txt || fail "those lines cannot be copied to a shell"
 ! grep -nE '.{81}' page.txt || fail "those lines are too wide"
 
+rows=$(sed -n '/tfhe.bootstrap.throughput/,/cipher.NAME.MODE/p' page.txt)
+[[ $rows ]] || fail "the page does not list the benchmarks"
+! grep -E '^ {,7}[^ ]' <<<"$rows" || fail "those ends of rows have left their table"
+
 page=$(tr -d ' \n' <page.txt)
 [[ $(verbs) == keygen*bench ]] || fail "the verbs were not read from --help"
 for verb in $(verbs); do
