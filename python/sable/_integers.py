@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -79,6 +79,11 @@ class Term(Operators):
         results = function(*map(self._recording.term_of, operands))
         return tuple(Term(self._recording, result) for result in results)
 
+    def _across_elements(self, *_: object) -> NoReturn:
+        raise TypeError("a fused function works element by element; index and reduce outside it")
+
+    __getitem__ = sum = min = max = any = all = _across_elements
+
 
 def _server_among(arrays: Sequence[Integers]) -> ServerKey | None:
     return next((array._server for array in arrays if array._server), None)
@@ -127,6 +132,10 @@ class Integers(Operators):
     @property
     def _type(self) -> IntegerType:
         return IntegerType(bool(self._info.signedness), self._info.bits)
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)
 
     def __len__(self) -> int:
         return int(self._info.count)

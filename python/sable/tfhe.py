@@ -142,7 +142,7 @@ def concatenate(arrays: Iterable[Integers]) -> Integers:
 def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     """Makes one circuit of a function, which is quicker than its operations one by one.
 
-    The function gets a `Term` for each array, and gives a term or a tuple of them.
+    The function gets a `Term` for each array, and gives a term, or a tuple or list of them.
     """
 
     @functools.wraps(function)
@@ -156,8 +156,8 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
             nonlocal is_tuple
             count = len(arguments)
             result = function(*terms[:count], **dict(zip(named, terms[count:], strict=True)))
-            is_tuple = isinstance(result, tuple)
-            return result if isinstance(result, tuple) else (result,)
+            is_tuple = isinstance(result, tuple | list)
+            return tuple(result) if is_tuple else (result,)
 
         results = run(record, operands)
         return results if is_tuple else results[0]

@@ -202,6 +202,10 @@ def test_a_fused_function_is_one_circuit(encrypt, decrypt):
     x, y = encrypt([1, 7], "u4"), encrypt([3, 7], "u4")
     assert [decrypt(part) for part in score(x, b=y, weight=3)] == [[6, 0], [False, True]]
     assert decrypt(distance(x, x)) == [0, 0]
+    assert [decrypt(part) for part in tfhe.fuse(lambda a: [a, ~a])(x)] == [[1, 7], [14, 8]]
+    for across in (lambda a: a.sum(), lambda a: a[0]):
+        with pytest.raises(TypeError, match="element by element"):
+            tfhe.fuse(across)(x)
     with pytest.raises(TypeError, match="as arguments"):
         tfhe.fuse(lambda a: a + y)(x)
 
@@ -218,6 +222,7 @@ def test_a_fused_function_is_one_circuit(encrypt, decrypt):
 def test_arrays_come_back_as_they_were(values, encrypt, tfhe_keys):
     result = encrypt(values).decrypt(tfhe_keys.secret)
     assert result.tolist() == values.tolist()
+    assert encrypt(values).shape == values.shape
     assert result.dtype == values.dtype.newbyteorder("=")
 
 
