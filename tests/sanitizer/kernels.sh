@@ -11,9 +11,11 @@ fi
 export OMP_NUM_THREADS=1
 
 check() {
-  local tool=$1 program=$2 output
+  local tool=$1 program=$2 options=(--tool "$1") output
   shift 2
-  if output=$(compute-sanitizer --error-exitcode 1 --tool "$tool" "$programs/$program" cuda "$@" 2>&1); then
+  # Memory that one stream uses before another has allocated it, or after another has freed it.
+  [[ $program != threads_* ]] || options+=(--track-stream-ordered-races all)
+  if output=$(compute-sanitizer --error-exitcode 1 "${options[@]}" "$programs/$program" cuda "$@" 2>&1); then
     echo "clean: $tool $program $*"
   else
     printf 'FAILED: %s\n%s\n' "$tool $program $*" "$(grep -v '^\[ *\(RUN\|OK\)' <<<"$output" | head -n 30)"
@@ -39,6 +41,9 @@ start memcheck ring_combinations
 start memcheck ring_hoisting
 start memcheck encoders_integers
 start memcheck encoders_reals
+for program in "$programs"/threads_*; do
+  start memcheck "${program##*/}"
+done
 start racecheck cipher_state 'ctr_seeks*'
 for tool in racecheck synccheck; do
   for tests in '*briefly' 'odd_dimensions*' 'a_cmux*' 'masks*' 'products_fit*' 'a_sum_of_errors*'; do

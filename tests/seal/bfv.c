@@ -1,6 +1,4 @@
 /* BFV's calls, against arithmetic modulo t. */
-#include <pthread.h>
-
 #include "base/modular.h"
 #include "client.h"
 
@@ -202,41 +200,6 @@ static void wrong_operands_are_refused(void **state) {
   client_free(&owner);
 }
 
-typedef struct squaring {
-  const sable_seal_relin_keys *keys;
-  const sable_seal_ciphertext *in;
-  sable_seal_ciphertext *out;
-} squaring;
-
-static void *square_on_own_stream(void *argument) {
-  squaring *job = argument;
-  sable_stream *stream = NULL;
-  if (sable_stream_create(sable_stream_device(test_stream), &stream) == SABLE_OK)
-    (void)sable_seal_multiply_relinearize(stream, &job->out, job->keys, job->in, job->in);
-  sable_stream_free(stream);
-  return NULL;
-}
-
-static void threads_share_a_key_from_its_first_use(void **state) {
-  (void)state;
-  enum { THREAD_COUNT = 3 };
-  client owner = client_create(N, three_levels, T);
-  const sable_seal_ciphertext *a = encrypt_random(&owner, x);
-  assert_ok(sable_stream_wait(test_stream));
-  pthread_t threads[THREAD_COUNT];
-  squaring jobs[THREAD_COUNT];
-  for (int t = 0; t < THREAD_COUNT; t++) {
-    jobs[t] = (squaring){owner.relin_keys, a, NULL};
-    assert_int_equal(pthread_create(&threads[t], NULL, square_on_own_stream, &jobs[t]), 0);
-  }
-  for (int t = 0; t < THREAD_COUNT; t++) {
-    assert_int_equal(pthread_join(threads[t], NULL), 0);
-    assert_decrypts(jobs[t].out, (wide)x[i] * x[i]);
-    sable_seal_ciphertext_free(jobs[t].out);
-  }
-  client_free(&owner);
-}
-
 int main(int argc, char **argv) {
   test_open_stream(argc, argv);
   const struct CMUnitTest tests[] = {
@@ -248,7 +211,6 @@ int main(int argc, char **argv) {
       cmocka_unit_test(saved_objects_load_again),
       cmocka_unit_test(a_transparent_result_is_not_saved),
       cmocka_unit_test(wrong_operands_are_refused),
-      cmocka_unit_test(threads_share_a_key_from_its_first_use),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
