@@ -46,6 +46,13 @@ double squared(uint64_t error) {
   return pow(ldexp((double)(int64_t)error, -64), 2);
 }
 
+/* The first step works on a clear table, and adds little. The FFT's term covers every kernel. */
+double bootstrap_slack(const sable_tfhe_params *params) {
+  const sable_tfhe_params_info model = params_info(params);
+  const double steps = model.bootstrap_variance - model.bootstrap_table_variance;
+  return steps * params->group_size / params->lwe_dimension + model.bootstrap_fft_variance / 2;
+}
+
 bool agrees(const char *term, double measured, double modelled, double slack, size_t count) {
   const double room = 5 * sqrt(2 / (double)count) + key_spread;
   const bool agreed =

@@ -125,9 +125,7 @@ static void check_set(const sable_tfhe_params *params, size_t count_on_cpu) {
   const sable_tfhe_params_info model = params_info(params);
   const size_t count = sample_count(count_on_cpu);
   const variances measured = measure(params, count);
-  /* The first step works on a clear table, and adds little. The FFT's term covers every kernel. */
-  const double slack = shuffled_variance(&model) * params->group_size / params->lwe_dimension +
-                       model.bootstrap_fft_variance / 2;
+  const double slack = bootstrap_slack(params);
   print_message("  %zu samples; the bootstrap's key 2^%.2f, rounding 2^%.2f, FFT 2^%.2f\n", count,
                 log2(model.bootstrap_key_variance), log2(model.bootstrap_rounding_variance),
                 log2(model.bootstrap_fft_variance));
