@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <openssl/crypto.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,6 +9,7 @@
 
 #include "base/container_layout.h"
 #include "base/memory.h"
+#include "base/reveal.h"
 #include "base/size.h"
 #include "base/status.h"
 
@@ -94,7 +96,7 @@ static sable_status verify_section(const sbl_reader *reader, const sbl_section_h
                                    const void *bytes) {
   uint8_t expected[SBL_CHECKSUM_SIZE];
   SBL_TRY(sbl_section_checksum(expected, reader->identity, header, bytes));
-  if (memcmp(expected, header->checksum, sizeof expected) != 0)
+  if (sbl_reveal(CRYPTO_memcmp(expected, header->checksum, sizeof expected) != 0))
     return SBL_DAMAGED(reader, "a section does not match its checksum");
   return SABLE_OK;
 }

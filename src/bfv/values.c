@@ -1,5 +1,6 @@
 /* Between the caller's integers and plaintexts. */
 #include "base/memory.h"
+#include "base/reveal.h"
 #include "base/size.h"
 #include "base/status.h"
 #include "bfv/scheme.h"
@@ -68,7 +69,7 @@ static sable_status decode(sable_stream *stream, void *values, sbl_value_counts 
 static sable_status narrow(uint64_t *values, const sable_int128 *wide, sbl_value_counts counts,
                            bool is_signed) {
   for (size_t i = 0; i < counts.total; i++) {
-    if (wide[i].high != (is_signed ? 0 - (wide[i].low >> 63) : 0))
+    if (sbl_reveal(wide[i].high != (is_signed ? 0 - (wide[i].low >> 63) : 0)))
       return SBL_FAIL(SABLE_ERROR_DATA,
                       "slot %zu of vector %zu does not fit %s; decode to a 128-bit type",
                       i % counts.per_item, i / counts.per_item, is_signed ? "int64_t" : "uint64_t");

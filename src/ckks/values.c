@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/reveal.h"
 #include "base/size.h"
 #include "base/status.h"
 #include "ckks/scheme.h"
@@ -138,7 +139,7 @@ static bool all_within(const double *values, size_t count, double limit) {
     memcpy(&bits, &values[i], sizeof bits);
     borrows |= limit_bits - (bits & INT64_MAX);
   }
-  return borrows >> 63 == 0;
+  return sbl_reveal(borrows >> 63 == 0);
 }
 
 static sable_status check_decrypted(double *values, size_t count, bool is_complex,

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/reveal.h"
 #include "base/size.h"
 #include "base/status.h"
 
@@ -64,7 +65,7 @@ static bool holds(sbl_type type, sbl_clear value) {
   unsigned differs = sign_of(value) ^ fill;
   for (size_t bit = type.bits; bit < value.size * 8; bit++)
     differs |= sbl_clear_bit(value, bit) ^ fill;
-  return differs == 0;
+  return sbl_reveal(differs == 0);
 }
 
 bool sbl_encode(uint32_t *messages, size_t stride, sbl_type type, sbl_clear value) {
@@ -82,7 +83,7 @@ sable_status sbl_decode(void *bytes, size_t size, sbl_type type, const uint32_t 
   uint32_t stray = 0;
   for (size_t i = 0; i < digit_count; i++)
     stray |= messages[i * stride] & ~(uint32_t)sbl_range_width(sbl_digit_range(type, i));
-  if (stray != 0)
+  if (sbl_reveal(stray != 0))
     return SBL_FAIL(SABLE_ERROR_FORMAT, "a block does not decrypt to a digit: the data is damaged");
 
   const uint32_t top =
@@ -100,7 +101,7 @@ sable_status sbl_decode(void *bytes, size_t size, sbl_type type, const uint32_t 
       lost |= digit ^ sign_digit;
   }
   lost |= sign_of((sbl_clear){bytes, size, type.is_signed}) ^ top >> 31;
-  if (lost != 0)
+  if (sbl_reveal(lost != 0))
     return SBL_FAIL(SABLE_ERROR_DATA, "a value does not fit in %zu bytes; its type takes %zu", size,
                     sbl_divide_up(type.bits, 8));
   return SABLE_OK;

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/reveal.h"
 #include "base/status.h"
 #include "rlwe/keys.h"
 #include "rlwe/sample.h"
@@ -31,7 +32,7 @@ static sable_status read_coefficients(sbl_rlwe_secret_key *key, const sbl_reader
   int faults = 0; /* negative after any value outside -1 to 1 */
   for (uint32_t i = 0; i < size_of(key); i++)
     faults |= (1 - key->coefficients[i]) | (1 + key->coefficients[i]);
-  return faults < 0 ? SBL_DAMAGED(reader, "its secret is not ternary") : SABLE_OK;
+  return sbl_reveal(faults < 0) ? SBL_DAMAGED(reader, "its secret is not ternary") : SABLE_OK;
 }
 
 /* Takes the coefficients from the file, or draws them if there is none. */

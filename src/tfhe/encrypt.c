@@ -1,5 +1,6 @@
 /* Encrypting and decrypting blocks. All that touches the secret key runs on the host. */
 #include "base/memory.h"
+#include "base/reveal.h"
 #include "base/size.h"
 #include "base/status.h"
 #include "tfhe/blocks.h"
@@ -20,7 +21,9 @@ static sable_status check_values(const sbl_tfhe_set *set, const uint32_t *values
   uint32_t excess = 0;
   for (size_t i = 0; i < count; i++)
     excess |= values[i] >> bits;
-  for (size_t i = 0; excess && i < count; i++)
+  if (sbl_reveal(excess == 0))
+    return SABLE_OK;
+  for (size_t i = 0; i < count; i++)
     if (values[i] >> bits)
       return SBL_FAIL(SABLE_ERROR_DATA,
                       "the value at index %zu does not fit a block, which holds 0 to %u", i,

@@ -1,6 +1,7 @@
 /* Keys to and from bare arrays. No branch or address depends on a secret bit. */
 #include <string.h>
 
+#include "base/reveal.h"
 #include "base/status.h"
 #include "device/torus_kernels.h"
 #include "device/workers.h"
@@ -31,7 +32,7 @@ static sable_status take_bits(uint8_t *bits, size_t count, const uint8_t *words,
     for (size_t byte = 1; byte < word_size; byte++)
       stray |= words[byte];
   }
-  if (stray)
+  if (sbl_reveal(stray != 0))
     return SBL_FAIL(SABLE_ERROR_DATA,
                     "a word of %s is neither 0 nor 1; only binary keys are supported", what);
   return SABLE_OK;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/reveal.h"
 #include "base/status.h"
 #include "tfhe/params.h"
 #include "tfhe/sample.h"
@@ -44,7 +45,8 @@ static sable_status read_bits(sbl_tfhe_secret_key *key, const void *source) {
   unsigned stray = 0;
   for (size_t i = 0; i < bit_count(&key->set); i++)
     stray |= key->large_bits[i] & ~1U;
-  return stray ? SBL_DAMAGED(reader, "a bit of the key is neither 0 nor 1") : SABLE_OK;
+  return sbl_reveal(stray != 0) ? SBL_DAMAGED(reader, "a bit of the key is neither 0 nor 1")
+                                : SABLE_OK;
 }
 
 static sable_status fill(sbl_tfhe_secret_key *key, sbl_tfhe_bit_filler *fill_bits,

@@ -1,46 +1,55 @@
-/* Run under Valgrind, which reports any branch or address that depends on a secret. */
-#include <openssl/rand.h>
-#include <valgrind/memcheck.h>
+/* Run under Valgrind, which reports any branch or address that depends on a secret key, on noise,
+ * on BFV's values or on a decryption. */
+#include <math.h>
 
 #include "fixture.h"
+#include "marks.h"
 #include "rlwe/keys.h"
 #include "sable/ckks.h"
 
-/* Takes the place of libcrypto's, from which all secrets and noise are drawn. */
-__attribute__((visibility("default"))) int RAND_priv_bytes_ex(OSSL_LIB_CTX *ctx, unsigned char *buf,
-                                                              size_t num, unsigned int strength) {
-  const int result = RAND_bytes_ex(ctx, buf, num, strength);
-  VALGRIND_MAKE_MEM_UNDEFINED(buf, num);
-  return result;
+static key_set make_keys(const sable_rlwe_params *params) {
+  key_set keys = key_set_generate(
+      params,
+      (sable_rlwe_key_options){.steps = &(int64_t){1}, .step_count = 1, .swap_or_conjugate = true});
+  reload_secret_key(&keys.secret, SLOTS);
+  return keys;
 }
 
-/* Shows that the marks reach a decryption. */
-static void expect_secret(sable_plaintexts *plain) {
-  uint8_t undefined_bits = 0;
-  assert_int_equal(VALGRIND_GET_VBITS(plain->array.words.address, &undefined_bits, 1), 1);
-  assert_int_not_equal(undefined_bits, 0);
+static const sable_vectors *square_under_both_keys(key_set keys, const sable_plaintexts *plain) {
+  return RESULT(multiply_raw, RESULT(encrypt, keys.secret, plain),
+                RESULT(encrypt_public, keys.public_key, plain));
+}
+
+static void check_bfv(const sable_rlwe_params *params) {
+  int64_t values[SLOTS] = {-3};
+  sable_plaintexts *plain = NULL;
+  const key_set keys = make_keys(params);
+  mark_secret(values);
+  assert_ok(sable_vectors_decrypt(test_stream, &plain, keys.secret,
+                                  square_under_both_keys(keys, encoded(keys.secret, values, 1))));
+  assert_ok(sable_bfv_decode(test_stream, values, SLOTS, plain));
+  publish(values, sizeof values);
+  assert_int_equal(values[0], 9);
   sable_plaintexts_free(plain);
-}
-
-static const sable_vectors *use_keys(key_set keys, const sable_plaintexts *plain) {
-  const sable_vectors *product = RESULT(multiply_raw, RESULT(encrypt, keys.secret, plain),
-                                        RESULT(encrypt_public, keys.public_key, plain));
-  sable_plaintexts *decrypted = NULL;
-  assert_ok(sable_vectors_decrypt(test_stream, &decrypted, keys.secret, product));
-  expect_secret(decrypted);
-  return product;
+  key_set_free(keys);
 }
 
 static void secrets_steer_nothing_in_bfv(void **state) {
   (void)state;
-  static const int64_t values[SLOTS];
-  for (uint32_t word_bits = 32; word_bits <= 64; word_bits *= 2) {
-    const sable_rlwe_params params = small_params(word_bits);
-    const key_set keys =
-        key_set_generate(&params, (sable_rlwe_key_options){.swap_or_conjugate = true});
-    use_keys(keys, encoded(keys.secret, values, 1));
-    key_set_free(keys);
-  }
+  sable_rlwe_params params = small_params(32);
+  check_bfv(&params);
+  const sable_bfv_needs wide = {sizeof wide, .depth = 1, .plain_bits = 70, .word_bits = 64,
+                                .allow_insecure = true};
+  assert_ok(sable_bfv_params_choose(&params, &wide));
+  check_bfv(&params);
+}
+
+static void expect_a_quarter(sable_plaintexts *plain) {
+  double values[ROW];
+  assert_ok(sable_ckks_decode(test_stream, values, ROW, plain, NULL));
+  publish(values, sizeof values);
+  assert_true(fabs(values[0] - 0.25) < 0.01);
+  sable_plaintexts_free(plain);
 }
 
 static void secrets_steer_nothing_in_ckks(void **state) {
@@ -51,15 +60,17 @@ static void secrets_steer_nothing_in_ckks(void **state) {
                                     .word_bits = word_bits, .allow_insecure = true};
     sable_rlwe_params params = {.struct_size = sizeof params};
     assert_ok(sable_ckks_params_choose(&params, &needs));
-    const key_set keys = key_set_generate(&params, (sable_rlwe_key_options){0});
+    const key_set keys = make_keys(&params);
     sable_plaintexts *plain = NULL;
-    sable_plaintexts *shared = NULL;
     assert_ok(sable_ckks_encode(test_stream, &plain, sable_secret_key_context(keys.secret),
                                 &(double){0.5}, 1, NULL));
-    assert_ok(sable_ckks_decrypt_for_sharing(test_stream, &shared, keys.secret,
-                                             use_keys(keys, plain), 0, NULL));
-    expect_secret(shared);
+    VALGRIND_MAKE_MEM_UNDEFINED(plain->array.words.address, plain->array.words.size);
+    const sable_vectors *square = square_under_both_keys(keys, plain);
     sable_plaintexts_free(plain);
+    assert_ok(sable_vectors_decrypt(test_stream, &plain, keys.secret, square));
+    expect_a_quarter(plain);
+    assert_ok(sable_ckks_decrypt_for_sharing(test_stream, &plain, keys.secret, square, 0, NULL));
+    expect_a_quarter(plain);
     key_set_free(keys);
   }
 }

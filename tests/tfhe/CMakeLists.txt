@@ -16,3 +16,7 @@ sable_add_test(public DEVICES cpu cuda)
 sable_add_test(ring_noise DEVICES cpu cuda)
 sable_add_test(dense DEVICES cpu cuda)
 sable_add_test(streams DEVICES cuda)
+sable_add_test(endurance SLOW DEVICES cuda SOURCES measure.c)
+
+include(../rlwe/constant_time.cmake)
+sable_add_constant_time_test(tfhe_constant_time ../rlwe/marks.c)

@@ -1,0 +1,5 @@
+#include "base/reveal.h"
+
+bool sbl_reveal(bool verdict) {
+  return verdict;
+}
