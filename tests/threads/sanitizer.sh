@@ -11,4 +11,5 @@ cmake -S "$(dirname "$0")/../.." -B "$build" --log-level=WARNING -DSABLE_CUDA=OF
 cmake --build "$build" --parallel "$(nproc)" --target threads_tests >/dev/null
 
 # ThreadSanitizer cannot see how libgomp's threads wait for each other, so there are none.
-OMP_NUM_THREADS=1 ctest --test-dir "$build" --output-on-failure --no-tests=error -R '^threads_.*[.]cpu$'
+OMP_NUM_THREADS=1 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure \
+  --no-tests=error -R '^threads_.*[.]cpu$'
