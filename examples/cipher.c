@@ -24,8 +24,8 @@ int main(int argc, char **argv) {
       sable_buffer_write(stream, data, message, sizeof message) ||
       sable_cipher_create(&cipher, "aes-256-gcm", key, sizeof key, NULL) ||
       sable_cipher_seal(stream, cipher, data, tag, sizeof tag, data, iv, sizeof iv, NULL, 0) ||
-      sable_cipher_open(stream, cipher, sable_host(opened, sizeof opened), data, tag, sizeof tag,
-                        iv, sizeof iv, NULL, 0);
+      sable_cipher_open(stream, cipher, sable_host_buffer(opened, sizeof opened), data, tag,
+                        sizeof tag, iv, sizeof iv, NULL, 0);
   if (failed)
     (void)fprintf(stderr, "%s\n", sable_last_error());
   else

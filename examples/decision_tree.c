@@ -70,8 +70,8 @@ static void print_grades(const char *title, const uint8_t *grades) {
 /* Neither step needs a key. */
 static void preview(sable_stream *stream, const sable_tfhe_params *params,
                     const sable_expression *model) {
-  sable_cost cost = {.struct_size = sizeof cost};
-  check(sable_expression_cost(stream, &cost, params, model, COUNT));
+  sable_expression_cost cost = {.struct_size = sizeof cost};
+  check(sable_expression_explain(stream, &cost, params, model, COUNT));
   printf("Cost: %" PRIu64 " bootstraps in %zu levels, about %.2g s\n", cost.bootstraps, cost.levels,
          cost.seconds);
 
@@ -97,7 +97,7 @@ int main(int argc, char **argv) {
   sable_server_key *server = NULL;
   sable_integers *features[FEATURE_COUNT];
   check(sable_tfhe_secret_key_generate(&secret, &params));
-  check(sable_tfhe_server_key_generate(&server, secret));
+  check(sable_tfhe_server_key_generate(&server, secret, NULL));
   for (int i = 0; i < FEATURE_COUNT; i++)
     check(sable_integers_encrypt(stream, &features[i], secret, SABLE_UNSIGNED, FEATURE_BITS,
                                  applications[i], sizeof applications[i][0], COUNT));

@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
   sable_integers *salaries = NULL;
   check(sable_tfhe_params_named(&params, argc > 2 ? argv[2] : "default"));
   check(sable_tfhe_secret_key_generate(&secret, &params));
-  check(sable_tfhe_server_key_generate(&server, secret));
+  check(sable_tfhe_server_key_generate(&server, secret, NULL));
   check(sable_integers_encrypt(stream, &ages, secret, SABLE_UNSIGNED, 8, clear_ages,
                                sizeof clear_ages[0], COUNT));
   check(sable_integers_encrypt(stream, &salaries, secret, SABLE_UNSIGNED, 16, clear_salaries,

@@ -27,11 +27,12 @@ int main(int argc, char **argv) {
   sable_integers *in = NULL;
   sable_integers *roots = NULL;
   /* SABLE_OK is 0, so the first failure ends the chain. */
+  const sable_tfhe_key_options extras = {sizeof extras, .wide_lookups = true};
   const int failed =
       sable_stream_open(&stream, argc > 1 ? argv[1] : "auto") ||
       sable_tfhe_params_named(&params, argc > 2 ? argv[2] : "default") ||
       sable_tfhe_secret_key_generate(&secret, &params) ||
-      sable_tfhe_server_key_generate_with(&server, secret, SABLE_TFHE_KEY_WIDE_LOOKUPS) ||
+      sable_tfhe_server_key_generate(&server, secret, &extras) ||
       sable_integers_encrypt(stream, &in, secret, SABLE_UNSIGNED, 16, numbers, 2, COUNT) ||
       sable_integers_lookup(stream, &roots, server, in, &table, SABLE_UNSIGNED) ||
       sable_integers_decrypt(stream, answers, 1, COUNT, secret, roots);

@@ -65,7 +65,7 @@ int main(int argc, char **argv) {
       sable_stream_open(&stream, argc > 1 ? argv[1] : "auto") ||
       sable_tfhe_params_named(&params, argc > 2 ? argv[2] : "default") ||
       sable_tfhe_secret_key_generate(&secret, &params) ||
-      sable_tfhe_server_key_generate(&staff.key, secret) ||
+      sable_tfhe_server_key_generate(&staff.key, secret, NULL) ||
       sable_integers_encrypt(stream, &staff.ids, secret, SABLE_UNSIGNED, 20, ids, 4, COUNT) ||
       sable_integers_encrypt(stream, &staff.rooms, secret, SABLE_UNSIGNED, 10, rooms, 2, COUNT) ||
       ask(stream, secret, &staff, 224737) || ask(stream, secret, &staff, 224738);

@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   check(sable_tfhe_params_named(&params, argc > 5 ? argv[5] : "default"));
   check(sable_tfhe_secret_key_generate(&secret, &params));
   check(sable_table_encrypt_csv(table_path, secret, argv[1], NULL));
-  check(sable_tfhe_server_key_generate(&server, secret));
+  check(sable_tfhe_server_key_generate(&server, secret, NULL));
 
   /* The server answers, with a key that decrypts nothing. */
   sable_stream *stream = NULL;

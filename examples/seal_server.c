@@ -21,10 +21,10 @@ static bool load(sable_stream *stream, request *job, const char *bytes, size_t s
   if (sable_seal_context_load(&job->context, &used, bytes, size, NULL))
     return false;
   bytes += used;
-  if (sable_seal_relin_keys_load(job->context, &job->relin, &used, bytes, (size_t)(end - bytes)))
+  if (sable_seal_relin_keys_load(&job->relin, &used, job->context, bytes, (size_t)(end - bytes)))
     return false;
   bytes += used;
-  if (sable_seal_galois_keys_load(job->context, &job->galois, &used, bytes, (size_t)(end - bytes)))
+  if (sable_seal_galois_keys_load(&job->galois, &used, job->context, bytes, (size_t)(end - bytes)))
     return false;
   bytes += used;
   return !sable_seal_ciphertext_load(stream, &job->values, NULL, job->context, bytes,

@@ -52,9 +52,9 @@ static sable_buffer evaluate(sable_stream *stream, sable_buffer in, const sable_
                                            .centred = params->centred,
                                            .sample_count = OUTPUT_COUNT,
                                            .sample_stride = params->polynomial_size / OUTPUT_COUNT};
-  check(sable_keyswitch(stream, small, in, keyswitch_key, COUNT));
-  check(sable_bootstrap(stream, out, small, bootstrap_key, table, 1, (sable_buffer){0}, &options,
-                        COUNT));
+  check(sable_torus_keyswitch(stream, small, in, keyswitch_key, COUNT));
+  check(sable_torus_bootstrap(stream, out, small, bootstrap_key, table, 1, (sable_buffer){0},
+                              &options, COUNT));
   sable_buffer_free(stream, &small);
   sable_buffer_free(stream, &table);
   return out;
@@ -77,8 +77,8 @@ int main(int argc, char **argv) {
   check(sable_stream_open(&stream, argc > 1 ? argv[1] : "auto"));
   check(sable_tfhe_params_named(&params, argc > 2 ? argv[2] : "default"));
   check(sable_tfhe_secret_key_generate(&secret, &params));
-  check(sable_tfhe_server_key_generate(&server, secret));
-  check(sable_tfhe_encrypt(stream, &blocks, secret, values, COUNT));
+  check(sable_tfhe_server_key_generate(&server, secret, NULL));
+  check(sable_tfhe_blocks_encrypt(stream, &blocks, secret, values, COUNT));
 
   sable_buffer results = evaluate(stream, sable_tfhe_blocks_buffer(blocks), server, &params);
 

@@ -40,7 +40,8 @@ int main(int argc, char **argv) {
     return EXIT_FAILURE;
   check(sable_tfhe_params_named(&params, argc > 2 ? argv[2] : "default"));
   check(sable_tfhe_secret_key_generate(&secret, &params));
-  check(sable_tfhe_server_key_generate_with(&server, secret, SABLE_TFHE_KEY_TRANSCIPHER));
+  const sable_tfhe_key_options extras = {sizeof extras, .transcipher = true};
+  check(sable_tfhe_server_key_generate(&server, secret, &extras));
   check(sable_wrap_key(&wrapped, secret, aes_key, sizeof aes_key));
 
   uint8_t upload[16];

@@ -55,7 +55,7 @@ int main(int argc, char **argv) {
   check(sable_stream_open(&stream, argc > 1 ? argv[1] : "auto"));
   check(sable_tfhe_params_named(&params, argc > 2 ? argv[2] : "default"));
   check(sable_tfhe_secret_key_generate(&secret, &params));
-  check(sable_tfhe_server_key_generate(&server, secret));
+  check(sable_tfhe_server_key_generate(&server, secret, NULL));
 
   sable_expression *transfer = record_transfer();
   sable_integers *alice = encrypted(stream, secret, 1000);

@@ -206,10 +206,11 @@ void cli_report_device(const sable_stream *stream);
 /* ---- Output files (output.c) ---- */
 
 #define CLI_FORCE_OPTION                                                                           \
-  { .name = "force", .help = "let -o replace a file of another kind, but never a key" }
+  { .name = "force", .help = "let -o replace any file but a secret, public or server key" }
 
 /* Refuses, before any long work, an --output that cannot be written or is a key or an input.
- * Without --force it also refuses a file that is neither empty nor of this kind. */
+ * Without --force it also refuses a file that is neither empty nor of this kind, and a wrapped key.
+ */
 int cli_check_output(const cli_arguments *arguments, sable_file_kind kind, cli_list inputs);
 
 /* The part of that which compares an open or existing output with the inputs. */

@@ -59,7 +59,7 @@ static int read_like(encryption *job, const cli_arguments *arguments) {
   job->options.column_count = sable_schema_column_count(job->options.types);
   for (size_t i = 0; i < job->options.column_count; i++) {
     sable_column_info column = {.struct_size = sizeof column};
-    CLI_TRY(cli_check(sable_schema_column(job->options.types, &column, i)));
+    CLI_TRY(cli_check(sable_schema_describe_column(&column, job->options.types, i)));
     job->columns[i] = column.name;
   }
   return CLI_DONE;

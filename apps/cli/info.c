@@ -30,7 +30,7 @@ static void print_table(const sable_table *table) {
   printf("rows:       %" PRIu64 "\n", sable_table_row_count(table));
   if (sable_table_public_row_count(table) > 0)
     puts("encrypted:  with the public key");
-  for (size_t i = 0; sable_schema_column(schema, &column, i) == SABLE_OK; i++)
+  for (size_t i = 0; sable_schema_describe_column(&column, schema, i) == SABLE_OK; i++)
     print_column(&column, sable_table_category_count(table, i));
 }
 
@@ -40,7 +40,7 @@ static void print_result(const sable_result *result) {
   for (const char *c = sable_result_query(result); *c; c++)
     putchar(iscntrl((unsigned char)*c) ? ' ' : *c);
   putchar('\n');
-  for (size_t i = 0; sable_result_column(result, &column, i) == SABLE_OK; i++)
+  for (size_t i = 0; sable_result_describe_column(&column, result, i) == SABLE_OK; i++)
     print_column(&column, 0);
 }
 

@@ -105,7 +105,7 @@ static int read_rotations(cli_key_recipe *recipe, const cli_arguments *arguments
 int cli_read_recipe(cli_key_recipe *recipe, const cli_arguments *arguments,
                     const sable_secret_key *existing) {
   const char *name = cli_flag(arguments, "params") ? cli_value(arguments, "params") : "default";
-  if (strcmp(name, SABLE_BOOTSTRAP_SET_NAME) == 0)
+  if (strcmp(name, SABLE_CKKS_BOOTSTRAP_SET_NAME) == 0)
     return CLI_MISUSE(
         arguments->verb,
         "queries do not bootstrap under CKKS; make keys of %s in a program, with sable/bootstrap.h",
@@ -116,8 +116,10 @@ int cli_read_recipe(cli_key_recipe *recipe, const cli_arguments *arguments,
     CLI_TRY(read_rotations(recipe, arguments));
     return existing ? CLI_DONE : read_rlwe_params(recipe, arguments, name);
   }
-  recipe->tfhe_extras = (cli_flag(arguments, "wide-lookups") ? SABLE_TFHE_KEY_WIDE_LOOKUPS : 0) |
-                        (cli_flag(arguments, "transcipher") ? SABLE_TFHE_KEY_TRANSCIPHER : 0);
+  recipe->tfhe_extras =
+      (sable_tfhe_key_options){.struct_size = sizeof recipe->tfhe_extras,
+                               .wide_lookups = cli_flag(arguments, "wide-lookups"),
+                               .transcipher = cli_flag(arguments, "transcipher")};
   recipe->tfhe.struct_size = sizeof recipe->tfhe;
   if (sable_tfhe_params_named(&recipe->tfhe, name) != SABLE_OK)
     return CLI_MISUSE(arguments->verb, "%s", sable_last_error());
@@ -134,7 +136,7 @@ int cli_make_other_keys(sable_public_key **public_key, sable_server_key **server
                         const sable_secret_key *secret, const cli_key_recipe *recipe) {
   if (recipe->scheme == SABLE_SCHEME_TFHE) {
     CLI_TRY(cli_check(sable_tfhe_public_key_generate(public_key, secret)));
-    return cli_check(sable_tfhe_server_key_generate_with(server, secret, recipe->tfhe_extras));
+    return cli_check(sable_tfhe_server_key_generate(server, secret, &recipe->tfhe_extras));
   }
   CLI_TRY(cli_check(sable_rlwe_public_key_generate(public_key, secret)));
   return cli_check(sable_rlwe_server_key_generate(server, secret, &recipe->rlwe_extras));

@@ -10,7 +10,7 @@ enum { CLI_MAX_ROTATIONS = 256 };
 typedef struct cli_key_recipe {
   sable_scheme scheme;
   sable_tfhe_params tfhe;
-  uint32_t tfhe_extras;
+  sable_tfhe_key_options tfhe_extras;
   sable_rlwe_params rlwe;
   sable_rlwe_key_options rlwe_extras;
   int64_t steps[CLI_MAX_ROTATIONS];

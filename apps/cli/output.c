@@ -29,6 +29,10 @@ static int check_same_kind(const char *path, sable_file_kind kind) {
   if (info.kind != kind)
     return CLI_FAIL("%s is a %s, not a %s; give -o another name, or add --force to replace it",
                     path, sable_file_kind_name(info.kind), sable_file_kind_name(kind));
+  /* It may be all that is left of the AES key of stored records. */
+  if (kind == SABLE_FILE_WRAPPED_KEY)
+    return CLI_FAIL(
+        "%s is a wrapped key already; give -o another name, or add --force to replace it", path);
   return CLI_DONE;
 }
 

@@ -55,12 +55,12 @@ static int print_packed_set(sable_scheme scheme, const char *name) {
 static int print_bootstrap_set(void) {
   sable_rlwe_params params = {.struct_size = sizeof params};
   sable_ckks_settings settings = {.struct_size = sizeof settings};
-  CLI_TRY(cli_check(sable_bootstrap_params_choose(&params, NULL)));
-  CLI_TRY(cli_check(sable_ckks_params_get(&settings, &params)));
+  CLI_TRY(cli_check(sable_ckks_bootstrap_params_choose(&params, NULL)));
+  CLI_TRY(cli_check(sable_ckks_settings_of(&settings, &params)));
   const uint32_t top_level = params.level_count - 1 - settings.reserved_levels;
-  print_ring(SABLE_SCHEME_CKKS, SABLE_BOOTSTRAP_SET_NAME, &params);
+  print_ring(SABLE_SCHEME_CKKS, SABLE_CKKS_BOOTSTRAP_SET_NAME, &params);
   printf("depth %u between bootstraps; for the library only\n",
-         top_level - SABLE_BOOTSTRAP_ENTRY_LEVEL);
+         top_level - SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
   return CLI_DONE;
 }
 

@@ -9,7 +9,7 @@ int cli_tfhe_keys_ensure(cli_tfhe_keys *keys) {
   CLI_TRY(cli_check(
       sable_tfhe_params_named(&keys->params, keys->set_name ? keys->set_name : "default")));
   CLI_TRY(cli_check(sable_tfhe_secret_key_generate(&keys->secret, &keys->params)));
-  return cli_check(sable_tfhe_server_key_generate(&keys->server, keys->secret));
+  return cli_check(sable_tfhe_server_key_generate(&keys->server, keys->secret, NULL));
 }
 
 void cli_tfhe_keys_free(cli_tfhe_keys *keys) {

@@ -43,14 +43,14 @@ static int check_masks(workspace *work, bool *right) {
 static int encrypt_all_values(workspace *work, uint32_t values[VALUE_COUNT]) {
   for (uint32_t i = 0; i < VALUE_COUNT; i++)
     values[i] = i;
-  return cli_check(
-      sable_tfhe_encrypt(work->stream, &work->blocks[0], work->keys->secret, values, VALUE_COUNT));
+  return cli_check(sable_tfhe_blocks_encrypt(work->stream, &work->blocks[0], work->keys->secret,
+                                             values, VALUE_COUNT));
 }
 
 static int compare_blocks(const workspace *work, bool *right, const sable_tfhe_blocks *blocks,
                           const uint32_t expected[VALUE_COUNT]) {
   uint32_t actual[VALUE_COUNT];
-  TRY(sable_tfhe_decrypt(work->stream, actual, VALUE_COUNT, work->keys->secret, blocks));
+  TRY(sable_tfhe_blocks_decrypt(work->stream, actual, VALUE_COUNT, work->keys->secret, blocks));
   *right = memcmp(actual, expected, sizeof actual) == 0;
   return CLI_DONE;
 }
@@ -67,10 +67,10 @@ static int check_levelled(workspace *work, bool *right) {
   uint32_t values[VALUE_COUNT];
   sable_tfhe_blocks **blocks = work->blocks;
   CLI_TRY(encrypt_all_values(work, values));
-  TRY(sable_tfhe_multiply_clear(work->stream, &blocks[1], blocks[0], &factor, 1));
-  TRY(sable_tfhe_negate(work->stream, &blocks[2], blocks[0]));
-  TRY(sable_tfhe_add(work->stream, &blocks[3], blocks[1], blocks[2]));
-  TRY(sable_tfhe_add_clear(work->stream, &blocks[4], blocks[3], &offset, 1));
+  TRY(sable_tfhe_blocks_multiply_clear(work->stream, &blocks[1], blocks[0], &factor, 1));
+  TRY(sable_tfhe_blocks_negate(work->stream, &blocks[2], blocks[0]));
+  TRY(sable_tfhe_blocks_add(work->stream, &blocks[3], blocks[1], blocks[2]));
+  TRY(sable_tfhe_blocks_add_clear(work->stream, &blocks[4], blocks[3], &offset, 1));
   for (uint32_t i = 0; i < VALUE_COUNT; i++)
     values[i] = (4 * i - i + 7) % MODULUS;
   return compare_blocks(work, right, blocks[4], values);
@@ -84,8 +84,8 @@ static int check_keyswitch(workspace *work, bool *right) {
   CLI_TRY(encrypt_all_values(work, values));
   CLI_TRY(cli_tfhe_alloc(work->stream, out, work->keys, CLI_SMALL_KEY, VALUE_COUNT));
   TRY(sable_tfhe_server_key_raw(work->stream, &keyswitch_key, &bootstrap_key, work->keys->server));
-  TRY(sable_keyswitch(work->stream, *out, sable_tfhe_blocks_buffer(work->blocks[0]), keyswitch_key,
-                      VALUE_COUNT));
+  TRY(sable_torus_keyswitch(work->stream, *out, sable_tfhe_blocks_buffer(work->blocks[0]),
+                            keyswitch_key, VALUE_COUNT));
   return cli_tfhe_verify(work->stream, right, work->keys, CLI_SMALL_KEY, *out, values);
 }
 
@@ -97,8 +97,8 @@ static int check_lookups(workspace *work, bool *right) {
   uint32_t values[VALUE_COUNT];
   CLI_TRY(encrypt_all_values(work, values));
   for (size_t pass = 0; pass < 2; pass++) {
-    TRY(sable_tfhe_lookup(work->stream, &work->blocks[pass + 1], work->keys->server,
-                          work->blocks[pass], tables, VALUE_COUNT, NULL));
+    TRY(sable_tfhe_blocks_lookup(work->stream, &work->blocks[pass + 1], work->keys->server,
+                                 work->blocks[pass], tables, VALUE_COUNT, NULL));
     for (size_t i = 0; i < VALUE_COUNT; i++)
       values[i] = (uint32_t)tables[i * VALUE_COUNT + values[i]];
   }

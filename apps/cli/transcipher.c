@@ -110,7 +110,7 @@ static int write_table(transciphering *job, const char *path) {
   cli_progress_start("transciphering", "records");
   const uint64_t size = job->source.has_size ? job->source.size - job->skipped_size : 0;
   CLI_TRY(cli_check(
-      sable_record_writer_open(&job->writer, job->transcipher, path, &job->records, size)));
+      sable_record_writer_open(job->transcipher, &job->writer, path, &job->records, size)));
   while (job->piece_size > 0) {
     const uint64_t start =
         job->skipped_size > job->position ? job->skipped_size - job->position : 0;

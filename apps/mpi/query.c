@@ -33,7 +33,7 @@ static int run_and_merge(cli_query_job *job, ranks_place place, uint64_t first_r
 static int take_share(const cli_query_job *job, ranks_place place, uint64_t *first_row,
                       uint64_t *row_count) {
   const sable_device *device = sable_stream_device(job->stream);
-  CLI_TRY(cli_check(sable_query_share(job->query, first_row, row_count, (uint32_t)place.rank,
+  CLI_TRY(cli_check(sable_query_share(first_row, row_count, job->query, (uint32_t)place.rank,
                                       (uint32_t)place.count)));
   cli_note("using %s (%s) for %" PRIu64 " of %" PRIu64 " rows", sable_device_name(device),
            sable_device_model(device), *row_count, sable_table_row_count(job->table));

@@ -133,9 +133,9 @@ bool context_update(cipher_context *context, uint8_t *out, size_t *written, size
   if (!route_call(context, &side, in_size) || (side == SIDE_CPU && !open_cpu_stream(context)))
     return false;
   pooled_stream *turn = side == SIDE_DEVICE ? context->device_stream : NULL;
-  const sable_status status =
-      sable_cipher_update(turn ? streams_lock(turn) : context->cpu_stream, context->cipher,
-                          sable_host(out, out ? out_size : 0), written, sable_host(in, in_size));
+  const sable_status status = sable_cipher_update(
+      turn ? streams_lock(turn) : context->cpu_stream, context->cipher,
+      sable_host_buffer(out, out ? out_size : 0), written, sable_host_buffer(in, in_size));
   streams_unlock(turn);
   if (status == SABLE_OK)
     count_call(context, side, in_size, start);
@@ -145,8 +145,8 @@ bool context_update(cipher_context *context, uint8_t *out, size_t *written, size
 bool context_finish(cipher_context *context, uint8_t *out, size_t *written, size_t out_size) {
   if (!open_cpu_stream(context))
     return false;
-  const sable_status status = sable_cipher_finish(context->cpu_stream, context->cipher,
-                                                  sable_host(out, out ? out_size : 0), written);
+  const sable_status status = sable_cipher_finish(
+      context->cpu_stream, context->cipher, sable_host_buffer(out, out ? out_size : 0), written);
   const int data_reason =
       context->encrypting ? PROV_R_WRONG_FINAL_BLOCK_LENGTH : PROV_R_BAD_DECRYPT;
   return provider_check(context->provider,

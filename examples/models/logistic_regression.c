@@ -37,7 +37,7 @@ static void train_in_clear(double *weights, const data_set *data, size_t iterati
  * column too, with the same value in every slot. */
 typedef struct trainer {
   sable_server_key *key;
-  sable_evaluator *evaluator;
+  sable_ckks_evaluator *evaluator;
   sable_ckks_function *sigmoid;
   sable_vectors **blocks;
   size_t block_count;
@@ -59,8 +59,8 @@ static void iterate(sable_stream *stream, sable_vectors **weights, const trainer
   /* Of all that an iteration computes, the weights are the least to bootstrap. */
   sable_ckks_function_info sigmoid = {.struct_size = sizeof sigmoid};
   check(sable_ckks_function_describe(&sigmoid, server->sigmoid));
-  REPLACE(*weights,
-          sable_evaluator_reserve(stream, weights, server->evaluator, *weights, sigmoid.depth + 3));
+  REPLACE(*weights, sable_ckks_evaluator_reserve(stream, weights, server->evaluator, *weights,
+                                                 sigmoid.depth + 3));
 
   sable_vectors *step = gradient_terms(stream, server, server->blocks[0], *weights);
   for (size_t b = 1; b < server->block_count; b++) {
@@ -70,7 +70,7 @@ static void iterate(sable_stream *stream, sable_vectors **weights, const trainer
   }
   REPLACE(step, sable_vectors_sum_slots(stream, &step, server->key, step));
   REPLACE(step,
-          sable_ckks_multiply_constant(stream, &step, step, RATE / (double)server->row_count, 0));
+          sable_ckks_multiply_clear(stream, &step, step, RATE / (double)server->row_count, 0));
   REPLACE(*weights, sable_vectors_subtract(stream, weights, *weights, step));
   REPLACE(*weights, sable_ckks_assume_magnitude(stream, weights, *weights, LARGEST_WEIGHT));
   sable_vectors_free(step);
@@ -93,10 +93,10 @@ static sable_vectors *encrypt_block(sable_stream *stream, const sable_secret_key
 
 static void train_encrypted(sable_stream *stream, double *result, const data_set *data,
                             size_t iterations, uint32_t insecure_size) {
-  const sable_bootstrap_needs needs = {sizeof needs, .polynomial_size = insecure_size,
-                                       .allow_insecure = insecure_size != 0};
+  const sable_ckks_bootstrap_needs needs = {sizeof needs, .polynomial_size = insecure_size,
+                                            .allow_insecure = insecure_size != 0};
   sable_rlwe_params params = {.struct_size = sizeof params};
-  check(sable_bootstrap_params_choose(&params, &needs));
+  check(sable_ckks_bootstrap_params_choose(&params, &needs));
   const uint32_t slot_count =
       (uint32_t)smaller(power_of_two_from(data->row_count), params.polynomial_size / 2);
   const sable_rlwe_key_options key_options = {sizeof key_options, .sum_slots = true,
@@ -105,7 +105,7 @@ static void train_encrypted(sable_stream *stream, double *result, const data_set
   trainer server = {.block_count = round_up(data->row_count, slot_count) / slot_count,
                     .row_count = data->row_count};
   check(sable_rlwe_secret_key_generate(&secret, &params));
-  check(sable_bootstrap_key_generate(&server.key, secret, slot_count, &key_options));
+  check(sable_ckks_bootstrap_key_generate(&server.key, secret, slot_count, &key_options));
   server.blocks = calloc(server.block_count, sizeof(sable_vectors *));
   require(server.blocks, "out of memory; use fewer rows");
   for (size_t b = 0; b < server.block_count; b++)
@@ -114,16 +114,16 @@ static void train_encrypted(sable_stream *stream, double *result, const data_set
   double *slots = zeros(count);
   sable_vectors *weights = encrypt_values(stream, secret, slots, count, slot_count, LARGEST_WEIGHT);
 
-  const sable_evaluator_options options = {sizeof options, slot_count, .range = LARGEST_WEIGHT,
-                                           .real = true, .restart_bounds = true};
+  const sable_ckks_evaluator_options options = {sizeof options, slot_count, .range = LARGEST_WEIGHT,
+                                                .real = true, .restart_bounds = true};
   const sable_ckks_approximation interval = {sizeof interval, -LARGEST_MARGIN - 1,
                                              LARGEST_MARGIN + 1, .precision_bits = 20};
-  check(sable_evaluator_create(stream, &server.evaluator, server.key, &options));
+  check(sable_ckks_evaluator_create(stream, &server.evaluator, server.key, &options));
   check(sable_ckks_function_create(&server.sigmoid, SABLE_CKKS_SIGMOID, &interval));
   for (size_t iteration = 0; iteration < iterations; iteration++)
     iterate(stream, &weights, &server);
-  sable_evaluator_info info = {.struct_size = sizeof info};
-  check(sable_evaluator_describe(&info, server.evaluator));
+  sable_ckks_evaluator_info info = {.struct_size = sizeof info};
+  check(sable_ckks_evaluator_describe(&info, server.evaluator));
   printf("%zu rows, %zu iterations, %llu vectors bootstrapped.\n", data->row_count, iterations,
          (unsigned long long)info.bootstrap_count);
 
@@ -138,7 +138,7 @@ static void train_encrypted(sable_stream *stream, double *result, const data_set
     sable_vectors_free(server.blocks[b]);
   free((void *)server.blocks);
   sable_ckks_function_free(server.sigmoid);
-  sable_evaluator_free(server.evaluator);
+  sable_ckks_evaluator_free(server.evaluator);
   sable_server_key_free(server.key);
   sable_secret_key_free(secret);
 }

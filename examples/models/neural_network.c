@@ -11,17 +11,17 @@
 static const double LARGEST_HIDDEN = 4;
 
 typedef struct layer {
-  sable_matrix_shape shape;
+  sable_ckks_matrix_shape shape;
   double *weights;
   double *biases;
 } layer;
 
 static layer random_layer(size_t rows, size_t columns) {
   const double limit = sqrt(3.0 / (double)columns);
-  return (layer){
-      {sizeof(sable_matrix_shape), .row_count = (uint32_t)rows, .column_count = (uint32_t)columns},
-      random_values(rows * columns, -limit, limit),
-      random_values(rows, -0.1, 0.1)};
+  return (layer){{sizeof(sable_ckks_matrix_shape), .row_count = (uint32_t)rows,
+                  .column_count = (uint32_t)columns},
+                 random_values(rows * columns, -limit, limit),
+                 random_values(rows, -0.1, 0.1)};
 }
 
 static void apply_in_clear(double *out, const layer *dense, const double *in) {
@@ -52,14 +52,15 @@ static void apply_layer(sable_stream *stream, sable_vectors **x, const sable_ser
     repeated[i] = dense->biases[i / dense->shape.interleave];
   const sable_ckks_encoding encoding = {sizeof encoding,
                                         .slot_count = (uint32_t)power_of_two_from(count)};
-  sable_matrix *matrix = NULL;
+  sable_ckks_matrix *matrix = NULL;
   sable_plaintexts *biases = NULL;
-  check(sable_matrix_encode(stream, &matrix, context, &dense->shape, dense->weights, level, NULL));
+  check(sable_ckks_matrix_encode(stream, &matrix, context, &dense->shape, dense->weights, level,
+                                 NULL));
   check(sable_ckks_encode(stream, &biases, context, repeated, count, &encoding));
-  REPLACE(*x, sable_matrix_multiply(stream, x, key, matrix, *x));
+  REPLACE(*x, sable_ckks_matrix_multiply(stream, x, key, matrix, *x));
   REPLACE(*x, sable_vectors_add_plain(stream, x, *x, biases));
   sable_plaintexts_free(biases);
-  sable_matrix_free(matrix);
+  sable_ckks_matrix_free(matrix);
   free(repeated);
 }
 
@@ -100,12 +101,12 @@ static void classify_encrypted(sable_stream *stream, double *scores, layer layer
 
   /* As many inputs share a vector as fit. The second layer's keys serve level 1, and are small. */
   const uint32_t interleave = params.polynomial_size / 2 / (uint32_t)widest;
-  sable_matrix_plan plans[2];
+  sable_ckks_matrix_plan plans[2];
   sable_rlwe_rotations rotations[2];
   for (int i = 0; i < 2; i++) {
     layers[i].shape.interleave = interleave;
     plans[i].struct_size = sizeof plans[i];
-    check(sable_matrix_plan_for(&plans[i], &layers[i].shape));
+    check(sable_ckks_matrix_plan_of(&plans[i], &layers[i].shape));
     rotations[i] = (sable_rlwe_rotations){plans[i].steps, plans[i].step_count, i ? 1 : needs.depth};
   }
   const sable_rlwe_key_options options = {sizeof options, .limited = rotations, .limited_count = 2,

@@ -1,17 +1,18 @@
 /* Block ciphers over host or device memory, with the same bytes as OpenSSL's.
  *
  *   sable_cipher_create(&cipher, "aes-128-ctr", key, 16, NULL);
- *   sable_cipher_encrypt(stream, cipher, sable_host(out, n), NULL, sable_host(in, n), iv, 16);
+ *   sable_cipher_encrypt(stream, cipher, sable_host_buffer(out, n), NULL,
+ *                        sable_host_buffer(in, n), iv, 16);
  *
  * A cipher holds a key and one message's state on the host, and belongs to no device: each call
  * names a stream, and one message may go through several. It is used by one thread at a time.
  *
- * Data is a sable_buffer: memory of the stream's device, or sable_host() of ordinary or pinned
- * memory. All of `in` is read; `out` may be larger than needed. Neither needs any alignment, and
- * they may be the same memory. Any other overlap works too, and costs a move.
- * A call is done with host memory when it returns. With device memory alone it is only queued,
- * though it waits where the host needs bytes of it: for GCM, one CBC message, padding, or part of
- * an ECB block. Wait for the stream before another one touches a device's output.
+ * Data is a sable_buffer: memory of the stream's device, or sable_host_buffer() of ordinary or
+ * pinned memory. All of `in` is read; `out` may be larger than needed. Neither needs any alignment,
+ * and they may be the same memory. Any other overlap works too, and costs a move. A call is done
+ * with host memory when it returns. With device memory alone it is only queued, though it waits
+ * where the host needs bytes of it: for GCM, one CBC message, padding, or part of an ECB block.
+ * Wait for the stream before another one touches a device's output.
  *
  * On a CPU stream libcrypto does the work (Sable, for IDEA), on the calling thread. Such calls
  * start no GPU driver and no thread, and draw no random bytes. A child of fork() may make them,
@@ -28,7 +29,7 @@ extern "C" {
 #endif
 
 /* Host memory, as the calls below take it. Only an `out` is written. */
-sable_buffer sable_host(const void *memory, size_t size);
+sable_buffer sable_host_buffer(const void *memory, size_t size);
 
 /* ---- The ciphers. Their descriptions belong to the library and last as long as it. ---- */
 
@@ -102,7 +103,7 @@ sable_status sable_cipher_copy(sable_cipher **copy, const sable_cipher *cipher);
  * stream that the cipher ran on, as does running it on another. NULL is allowed. */
 void sable_cipher_free(sable_cipher *cipher);
 
-const sable_cipher_info *sable_cipher_describe(const sable_cipher *cipher); /* NULL for NULL */
+const sable_cipher_info *sable_cipher_info_of(const sable_cipher *cipher); /* NULL for NULL */
 
 /* Takes effect at once, even within a message. */
 void sable_cipher_set_padding(sable_cipher *cipher, bool padding);
@@ -171,7 +172,7 @@ typedef struct sable_cipher_position {
 } sable_cipher_position;
 
 /* Not for GCM. Setting needs a message under way, and drops any bytes that are held back. */
-sable_status sable_cipher_get_position(const sable_cipher *cipher, sable_cipher_position *position);
+sable_status sable_cipher_get_position(sable_cipher_position *position, const sable_cipher *cipher);
 sable_status sable_cipher_set_position(sable_cipher *cipher, const sable_cipher_position *position);
 
 /* ---- Many CBC messages at once, which a GPU takes side by side ---- */
@@ -179,9 +180,9 @@ sable_status sable_cipher_set_position(sable_cipher *cipher, const sable_cipher_
 /* `in` is `count` messages of whole blocks, end to end; nothing is padded. `sizes`, in host
  * memory, gives the bytes of each, or is NULL if they are equal. `ivs` holds a block for each, on
  * the host or the device, apart from `out`. A message that is under way is not disturbed. */
-sable_status sable_cipher_batch(sable_stream *stream, sable_cipher *cipher,
-                                sable_cipher_direction direction, sable_buffer out, sable_buffer in,
-                                sable_buffer ivs, const size_t *sizes, size_t count);
+sable_status sable_cipher_batch(sable_stream *stream, sable_cipher *cipher, sable_buffer out,
+                                sable_cipher_direction direction, sable_buffer in, sable_buffer ivs,
+                                const size_t *sizes, size_t count);
 
 #ifdef __cplusplus
 }

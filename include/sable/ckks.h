@@ -70,9 +70,10 @@ typedef struct sable_ckks_settings {
 
 /* Completes parameters whose primes and levels were set by hand. Levels may have unrelated scales.
  * Above level 0, a scale of 0 becomes the one whose square rescales to the scale below. */
-sable_status sable_ckks_params_set(sable_rlwe_params *params, const sable_ckks_settings *settings);
+sable_status sable_ckks_params_complete(sable_rlwe_params *params,
+                                        const sable_ckks_settings *settings);
 
-sable_status sable_ckks_params_get(sable_ckks_settings *settings, const sable_rlwe_params *params);
+sable_status sable_ckks_settings_of(sable_ckks_settings *settings, const sable_rlwe_params *params);
 
 /* ---- Values ---- */
 
@@ -97,7 +98,7 @@ typedef struct sable_ckks_encoding {
 } sable_ckks_encoding;
 
 /* Encodes `count` values from host memory into as many vectors as they fill, and has read them when
- * it returns. NaN, infinity and a value beyond the magnitude are SABLE_ERROR_ARGUMENT, with a
+ * it returns. NaN, infinity and a value beyond the magnitude are SABLE_ERROR_DATA, with a
  * message that names the slot. */
 sable_status sable_ckks_encode(sable_stream *stream, sable_plaintexts **out,
                                const sable_rlwe_context *context, const double *values,
@@ -112,12 +113,12 @@ sable_status sable_ckks_decode(sable_stream *stream, double *values, size_t coun
 
 /* ---- The same constant in every slot ---- */
 
-sable_status sable_ckks_add_constant(sable_stream *stream, sable_vectors **out,
-                                     const sable_vectors *in, double real, double imaginary);
+sable_status sable_ckks_add_clear(sable_stream *stream, sable_vectors **out,
+                                  const sable_vectors *in, double real, double imaginary);
 
 /* Uses a level, unless both parts are integers. */
-sable_status sable_ckks_multiply_constant(sable_stream *stream, sable_vectors **out,
-                                          const sable_vectors *in, double real, double imaginary);
+sable_status sable_ckks_multiply_clear(sable_stream *stream, sable_vectors **out,
+                                       const sable_vectors *in, double real, double imaginary);
 
 /* ---- Bounds ---- */
 

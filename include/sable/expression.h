@@ -125,31 +125,31 @@ sable_status sable_expression_simulate(const sable_clear_output *outputs, size_t
                                        const sable_expression *expression,
                                        const sable_clear_input *inputs, size_t input_count);
 
-typedef struct sable_cost {
-  size_t struct_size;          /* set it to sizeof(sable_cost) */
+typedef struct sable_expression_cost {
+  size_t struct_size;          /* set it to sizeof(sable_expression_cost) */
   uint64_t bootstraps;         /* for all elements; the time goes to these */
   uint64_t circuit_bootstraps; /* the dearer kind, for lookups of more than 4 bits */
   size_t levels;               /* batches that must run one after another */
-  size_t memory;  /* bytes on the device, for inputs, outputs and scratch but not keys */
-  double seconds; /* an estimate, from rates that were measured on such a device */
-} sable_cost;
+  uint64_t device_bytes;       /* for inputs, outputs and scratch but not keys */
+  double seconds;              /* an estimate, from rates that were measured on such a device */
+} sable_expression_cost;
 
 /* What a run on encrypted arrays of `count` elements would take on this stream. It needs no key,
  * only the parameters, and NULL ones are the default set. */
-sable_status sable_expression_cost(sable_stream *stream, sable_cost *cost,
-                                   const sable_tfhe_params *params,
-                                   const sable_expression *expression, size_t count);
+sable_status sable_expression_explain(sable_stream *stream, sable_expression_cost *cost,
+                                      const sable_tfhe_params *params,
+                                      const sable_expression *expression, size_t count);
 
 /* ---- For experts ---- */
 
-typedef enum sable_form {
+typedef enum sable_expression_form {
   SABLE_FORM_AUTO = 0, /* whichever is expected to finish sooner, for the device and the count */
   SABLE_FORM_FEWEST_BOOTSTRAPS = 1,
   SABLE_FORM_SHALLOW = 2 /* more bootstraps in fewer levels */
-} sable_form;
+} sable_expression_form;
 
 /* The form of all the expression's operations. It changes no result. This counts as recording. */
-void sable_expression_set_form(sable_expression *expression, sable_form form);
+void sable_expression_set_form(sable_expression *expression, sable_expression_form form);
 
 #ifdef __cplusplus
 }

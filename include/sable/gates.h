@@ -40,28 +40,30 @@ size_t sable_tfhe_booleans_count(const sable_tfhe_booleans *bits);
  * that were encrypted or that came from gates. */
 
 typedef enum sable_gate {
-  SABLE_GATE_AND,
-  SABLE_GATE_OR,
-  SABLE_GATE_XOR,
-  SABLE_GATE_NAND,
-  SABLE_GATE_NOR,
-  SABLE_GATE_XNOR
+  SABLE_GATE_AND = 0,
+  SABLE_GATE_OR = 1,
+  SABLE_GATE_XOR = 2,
+  SABLE_GATE_NAND = 3,
+  SABLE_GATE_NOR = 4,
+  SABLE_GATE_XNOR = 5
 } sable_gate;
 
 /* One blind rotation and one keyswitch for each bit. */
-sable_status sable_tfhe_gate(sable_stream *stream, sable_tfhe_booleans **out,
-                             const sable_server_key *key, sable_gate gate,
-                             const sable_tfhe_booleans *left, const sable_tfhe_booleans *right);
+sable_status sable_tfhe_booleans_gate(sable_stream *stream, sable_tfhe_booleans **out,
+                                      const sable_server_key *key, sable_gate gate,
+                                      const sable_tfhe_booleans *left,
+                                      const sable_tfhe_booleans *right);
 
 /* Two blind rotations for each bit, and one keyswitch if the set is `under_small_key`, else two. */
-sable_status sable_tfhe_mux(sable_stream *stream, sable_tfhe_booleans **out,
-                            const sable_server_key *key, const sable_tfhe_booleans *condition,
-                            const sable_tfhe_booleans *if_true,
-                            const sable_tfhe_booleans *if_false);
+sable_status sable_tfhe_booleans_mux(sable_stream *stream, sable_tfhe_booleans **out,
+                                     const sable_server_key *key,
+                                     const sable_tfhe_booleans *condition,
+                                     const sable_tfhe_booleans *if_true,
+                                     const sable_tfhe_booleans *if_false);
 
 /* Needs no key, and adds no noise. */
-sable_status sable_tfhe_not(sable_stream *stream, sable_tfhe_booleans **out,
-                            const sable_tfhe_booleans *in);
+sable_status sable_tfhe_booleans_not(sable_stream *stream, sable_tfhe_booleans **out,
+                                     const sable_tfhe_booleans *in);
 
 /* The noise model's failure rates, for operands with the most noise that gates leave. */
 typedef struct sable_tfhe_gates_info {

@@ -78,9 +78,10 @@ sable_status sable_integers_save(sable_stream *stream, const sable_integers *in,
 sable_status sable_integers_load(sable_stream *stream, sable_integers **out, const char *path);
 
 /* Writes such a file with the public key alone, and needs no device. */
-sable_status sable_integers_encrypt_public(const char *path, const sable_public_key *key,
-                                           sable_signedness signedness, uint32_t bits,
-                                           const void *values, size_t value_size, size_t count);
+sable_status sable_integers_encrypt_to_file_public(const char *path, const sable_public_key *key,
+                                                   sable_signedness signedness, uint32_t bits,
+                                                   const void *values, size_t value_size,
+                                                   size_t count);
 
 /* As sable_integers_load, and also takes the files from a public key, which that refuses. They cost
  * a bootstrap for every two bits. */
@@ -143,8 +144,8 @@ sable_status sable_integers_abs(sable_stream *stream, sable_integers **out,
 
 /* Keeps a value that the new type holds, and wraps any other. */
 sable_status sable_integers_cast(sable_stream *stream, sable_integers **out,
-                                 const sable_server_key *key, sable_signedness signedness,
-                                 uint32_t bits, const sable_integers *in);
+                                 const sable_server_key *key, const sable_integers *in,
+                                 sable_signedness signedness, uint32_t bits);
 
 /* ---- Comparing and choosing ---- */
 

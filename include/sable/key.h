@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-enum { SABLE_PARAMS_NAME_SIZE = 32 };
+enum { SABLE_PARAMS_NAME_SIZE = 64 };
 
 /* The name and `insecure` are worked out from the parameters' values; no file states them. */
 typedef struct sable_key_info {

@@ -16,8 +16,8 @@ extern "C" {
 /* ---- Shapes. The rotations follow from the shape, so keys can be made without the values. ---- */
 
 /* Set the fields of one kind, and leave the others 0. */
-typedef struct sable_matrix_shape {
-  size_t struct_size; /* set it to sizeof(sable_matrix_shape) */
+typedef struct sable_ckks_matrix_shape {
+  size_t struct_size; /* set it to sizeof(sable_ckks_matrix_shape) */
 
   /* A matrix by diagonals, whose values are given one diagonal after another. Slot i of a result is
    * the sum over d of diagonal d's value i % period times slot (i + offsets[d]) % slot_count. */
@@ -40,12 +40,12 @@ typedef struct sable_matrix_shape {
   /* For experts: how many evenly spaced diagonals share a giant step, up to 64. By default it is
    * what costs least. */
   uint32_t baby_count;
-} sable_matrix_shape;
+} sable_ckks_matrix_shape;
 
-enum { SABLE_MATRIX_MAX_STEPS = 1152 };
+enum { SABLE_CKKS_MATRIX_MAX_STEPS = 1152 };
 
-typedef struct sable_matrix_plan {
-  size_t struct_size;         /* set it to sizeof(sable_matrix_plan) */
+typedef struct sable_ckks_matrix_plan {
+  size_t struct_size;         /* set it to sizeof(sable_ckks_matrix_plan) */
   uint32_t slot_count;        /* of the vectors to be multiplied */
   uint32_t result_slot_count; /* of their products */
   uint32_t diagonal_count;    /* that are stored */
@@ -55,53 +55,55 @@ typedef struct sable_matrix_plan {
   uint32_t baby_step_count;
   uint32_t giant_step_count;
   size_t step_count;
-  int64_t steps[SABLE_MATRIX_MAX_STEPS]; /* for sable_rlwe_key_options */
-} sable_matrix_plan;
+  int64_t steps[SABLE_CKKS_MATRIX_MAX_STEPS]; /* for sable_rlwe_key_options */
+} sable_ckks_matrix_plan;
 
-sable_status sable_matrix_plan_for(sable_matrix_plan *plan, const sable_matrix_shape *shape);
+sable_status sable_ckks_matrix_plan_of(sable_ckks_matrix_plan *plan,
+                                       const sable_ckks_matrix_shape *shape);
 
 /* ---- Matrices ---- */
 
 /* Encoded for some parameters and one level, on one device. It belongs to no key and never changes.
  * Other streams may use it at once; wait for them before you free it. */
-typedef struct sable_matrix sable_matrix;
+typedef struct sable_ckks_matrix sable_ckks_matrix;
 
 /* Zeros, or NULL in its place, give the defaults. */
-typedef struct sable_matrix_encoding {
-  size_t struct_size;         /* set it to sizeof(sable_matrix_encoding) */
+typedef struct sable_ckks_matrix_encoding {
+  size_t struct_size;         /* set it to sizeof(sable_ckks_matrix_encoding) */
   sable_ckks_packing packing; /* real or complex values */
   /* No row's magnitudes sum to more. By default it is the largest such sum. A result's bounds show
    * it to whoever has the result. */
   double gain;
   double scale; /* by default the one that takes a level's scale to that of the level below */
-} sable_matrix_encoding;
+} sable_ckks_matrix_encoding;
 
 /* For vectors at `level`, which is 1 or more. It reads the values from host memory, encodes them on
- * the stream's device, and waits. NaN, infinity and a row beyond the gain are SABLE_ERROR_ARGUMENT.
+ * the stream's device, and waits. NaN, infinity and a row beyond the gain are SABLE_ERROR_DATA.
  */
-sable_status sable_matrix_encode(sable_stream *stream, sable_matrix **matrix,
-                                 const sable_rlwe_context *context, const sable_matrix_shape *shape,
-                                 const double *values, uint32_t level,
-                                 const sable_matrix_encoding *encoding);
+sable_status sable_ckks_matrix_encode(sable_stream *stream, sable_ckks_matrix **matrix,
+                                      const sable_rlwe_context *context,
+                                      const sable_ckks_matrix_shape *shape, const double *values,
+                                      uint32_t level, const sable_ckks_matrix_encoding *encoding);
 
-void sable_matrix_free(sable_matrix *matrix); /* NULL is allowed */
+void sable_ckks_matrix_free(sable_ckks_matrix *matrix); /* NULL is allowed */
 
-typedef struct sable_matrix_info {
-  size_t struct_size; /* set it to sizeof(sable_matrix_info) */
+typedef struct sable_ckks_matrix_info {
+  size_t struct_size; /* set it to sizeof(sable_ckks_matrix_info) */
   uint32_t level;
   double scale;
   double gain;
   size_t size; /* bytes on the device */
   sable_device *device;
-} sable_matrix_info;
+} sable_ckks_matrix_info;
 
-sable_status sable_matrix_describe(sable_matrix_info *info, const sable_matrix *matrix);
+sable_status sable_ckks_matrix_describe(sable_ckks_matrix_info *info,
+                                        const sable_ckks_matrix *matrix);
 
 /* The matrix times each vector, one level below the matrix's. Vectors above its level are dropped
  * to it first. They must have the slots of its plan, and the key each of the plan's steps. */
-sable_status sable_matrix_multiply(sable_stream *stream, sable_vectors **out,
-                                   const sable_server_key *key, const sable_matrix *matrix,
-                                   const sable_vectors *in);
+sable_status sable_ckks_matrix_multiply(sable_stream *stream, sable_vectors **out,
+                                        const sable_server_key *key,
+                                        const sable_ckks_matrix *matrix, const sable_vectors *in);
 
 #ifdef __cplusplus
 }

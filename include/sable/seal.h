@@ -67,15 +67,15 @@ typedef struct sable_seal_options {
 sable_status sable_seal_context_load(sable_seal_context **context, size_t *used, const void *bytes,
                                      size_t size, const sable_seal_options *options);
 
-sable_status sable_seal_public_key_load(const sable_seal_context *context,
-                                        sable_seal_public_key **key, size_t *used,
-                                        const void *bytes, size_t size);
-sable_status sable_seal_relin_keys_load(const sable_seal_context *context,
-                                        sable_seal_relin_keys **keys, size_t *used,
-                                        const void *bytes, size_t size);
-sable_status sable_seal_galois_keys_load(const sable_seal_context *context,
-                                         sable_seal_galois_keys **keys, size_t *used,
-                                         const void *bytes, size_t size);
+sable_status sable_seal_public_key_load(sable_seal_public_key **key, size_t *used,
+                                        const sable_seal_context *context, const void *bytes,
+                                        size_t size);
+sable_status sable_seal_relin_keys_load(sable_seal_relin_keys **keys, size_t *used,
+                                        const sable_seal_context *context, const void *bytes,
+                                        size_t size);
+sable_status sable_seal_galois_keys_load(sable_seal_galois_keys **keys, size_t *used,
+                                         const sable_seal_context *context, const void *bytes,
+                                         size_t size);
 
 sable_status sable_seal_plaintext_load(sable_stream *stream, sable_seal_plaintext **out,
                                        size_t *used, const sable_seal_context *context,
@@ -178,7 +178,7 @@ sable_status sable_seal_encode_integer(sable_stream *stream, sable_seal_plaintex
                                        const sable_seal_context *context, int64_t value);
 
 /* CKKS, as SEAL's CKKSEncoder. Complex values are `count` pairs, the real part first. NaN, infinity
- * and a value too large for the level's modulus are SABLE_ERROR_ARGUMENT. */
+ * and a value too large for the level's modulus are SABLE_ERROR_DATA. */
 sable_status sable_seal_encode_reals(sable_stream *stream, sable_seal_plaintext **out,
                                      const sable_seal_context *context, const double *values,
                                      size_t count, uint32_t level, double scale);

@@ -17,8 +17,8 @@ typedef enum sable_status {
   SABLE_ERROR_DEVICE = 5,      /* the device or its driver failed */
   SABLE_ERROR_MEMORY = 6,      /* host or device memory ran out */
   SABLE_ERROR_SYSTEM = 7,      /* the operating system refused: a file, or random bytes */
-  SABLE_ERROR_FORMAT = 8,      /* a file is damaged, cut short or of another kind */
-  SABLE_ERROR_KEY = 9,         /* the data belongs to another key */
+  SABLE_ERROR_FORMAT = 8,      /* a file is damaged, cut short, too new or of another kind */
+  SABLE_ERROR_KEY = 9,         /* the data belongs to another key or scheme, or fails its tag */
   SABLE_ERROR_DATA = 10,       /* clear data is malformed or outside its type */
   SABLE_ERROR_QUERY = 11,      /* a query is malformed or does not fit its table */
   SABLE_ERROR_NOISE = 12,      /* the result would not decrypt reliably */

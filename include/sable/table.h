@@ -10,7 +10,9 @@
  *
  * An object that no call is changing may be shared between threads. An object copies what it needs
  * of its arguments unless its call says otherwise, and text that it returns lasts as long as it
- * does. Every `_free` allows NULL. A file appears whole or not at all, and never replaces a key. */
+ * does. Every `_free` allows NULL. A file appears whole or not at all, and never replaces a key.
+ * Messages offer mends as the command's flags, such as --type or --skip-lines, which stand for the
+ * fields of like name in sable_csv_options and sable_table_needs. */
 #ifndef SABLE_TABLE_H
 #define SABLE_TABLE_H
 
@@ -55,9 +57,9 @@ typedef bool sable_row_progress(void *context, uint64_t rows_done, uint64_t tota
 typedef struct sable_schema sable_schema;
 
 typedef enum sable_column_kind {
-  SABLE_COLUMN_NUMBER,
-  SABLE_COLUMN_TEXT,
-  SABLE_COLUMN_CATEGORY
+  SABLE_COLUMN_NUMBER = 0,
+  SABLE_COLUMN_TEXT = 1,
+  SABLE_COLUMN_CATEGORY = 2
 } sable_column_kind;
 
 typedef struct sable_column_info {
@@ -79,7 +81,8 @@ void sable_schema_free(sable_schema *schema);
 sable_status sable_schema_add(sable_schema *schema, const char *name, const char *type);
 
 size_t sable_schema_column_count(const sable_schema *schema);
-sable_status sable_schema_column(const sable_schema *schema, sable_column_info *info, size_t index);
+sable_status sable_schema_describe_column(sable_column_info *info, const sable_schema *schema,
+                                          size_t index);
 
 /* ---- Encrypting. It runs on the CPU, in memory that does not grow with the table. ---- */
 
@@ -180,24 +183,21 @@ sable_status sable_table_encrypt_columns_public(const char *table_path, const sa
  * and CKKS a column that is not a number, or allows NULL, is SABLE_ERROR_UNSUPPORTED. */
 typedef struct sable_table_writer sable_table_writer;
 
-sable_status sable_table_writer_open(sable_table_writer **writer, const sable_secret_key *key,
-                                     const sable_schema *schema, const char *path);
-sable_status sable_table_writer_open_public(sable_table_writer **writer,
-                                            const sable_public_key *key, const sable_schema *schema,
-                                            const char *path);
+sable_status sable_table_writer_open(sable_table_writer **writer, const char *path,
+                                     const sable_secret_key *key, const sable_schema *schema);
+sable_status sable_table_writer_open_public(sable_table_writer **writer, const char *path,
+                                            const sable_public_key *key,
+                                            const sable_schema *schema);
 
 /* Appends rows. `columns` has an array of `row_count` cells for each column of the schema. A number
  * is a scaled int64_t if it is signed, and a uint64_t if not. A cell of text or of a category is a
- * `const char *`, which is NULL for SQL's NULL. A value outside its type is
- * SABLE_ERROR_DATA, and no row is added. After any other failure the writer can only be freed. */
+ * `const char *`, which is NULL for SQL's NULL. Any cell is NULL, and is not read, where
+ * nulls[column][row] is true; `nulls`, or its pointer for a column, may be NULL for no such cells.
+ *
+ * A value outside its type is SABLE_ERROR_DATA, and no row is added. After any other failure the
+ * writer can only be freed. */
 sable_status sable_table_writer_add(sable_table_writer *writer, const void *const *columns,
-                                    size_t row_count);
-
-/* The same, but a cell is NULL, and is not read, where nulls[column][row] is true. A column without
- * such cells may have a NULL pointer there. */
-sable_status sable_table_writer_add_with_nulls(sable_table_writer *writer,
-                                               const void *const *columns, const bool *const *nulls,
-                                               size_t row_count);
+                                    const bool *const *nulls, size_t row_count);
 
 /* Makes the file appear. Freeing a writer without this leaves the path as it was. */
 sable_status sable_table_writer_commit(sable_table_writer *writer);
@@ -283,7 +283,7 @@ sable_status sable_query_write(sable_stream *stream, const char *result_path,
 
 /* The range of rows for worker `index` of `worker_count`. The ranges follow one another, and are as
  * even as the scheme allows: under BFV and CKKS they have whole vectors. Some may be empty. */
-sable_status sable_query_share(const sable_query *query, uint64_t *first_row, uint64_t *row_count,
+sable_status sable_query_share(uint64_t *first_row, uint64_t *row_count, const sable_query *query,
                                uint32_t index, uint32_t worker_count);
 
 /* Runs a query on a range of its table's rows, which may be empty. If it selects rows, the
@@ -325,7 +325,8 @@ size_t sable_result_column_count(const sable_result *result);
 
 /* A width here may pass 64 bits, because nothing wraps. An average, or another quotient of
  * decimals, has the type "real" and 0 bits. A category comes as text. */
-sable_status sable_result_column(const sable_result *result, sable_column_info *info, size_t index);
+sable_status sable_result_describe_column(sable_column_info *info, const sable_result *result,
+                                          size_t index);
 
 /* ---- Answers, which are clear, and wiped when they are freed ---- */
 
@@ -368,7 +369,7 @@ size_t sable_answer_column_count(const sable_answer *answer);
  * average or a quotient of exact values has 15 significant digits less trailing zeros, as in "2.0".
  * A cell from CKKS has the digits that its error bound supports, and is within one unit of the
  * last, as in "3.142" or "1.25e+07". */
-const char *sable_answer_name(const sable_answer *answer, size_t column);
+const char *sable_answer_column_name(const sable_answer *answer, size_t column);
 const char *sable_answer_cell(const sable_answer *answer, size_t row, size_t column);
 
 typedef struct sable_cell_info {
@@ -381,7 +382,7 @@ typedef struct sable_cell_info {
   double error_bound; /* how far `value` may be from the truth, if the cell is not exact */
 } sable_cell_info;
 
-sable_status sable_answer_describe_cell(const sable_answer *answer, sable_cell_info *info,
+sable_status sable_answer_describe_cell(sable_cell_info *info, const sable_answer *answer,
                                         size_t row, size_t column);
 
 /* The answer as CSV with a header row. A heading or a text that a spreadsheet would run as a

@@ -101,18 +101,18 @@ sable_status sable_tfhe_params_describe(sable_tfhe_params_info *info,
 sable_status sable_tfhe_secret_key_generate(sable_secret_key **key,
                                             const sable_tfhe_params *params);
 sable_status sable_tfhe_public_key_generate(sable_public_key **key, const sable_secret_key *secret);
-sable_status sable_tfhe_server_key_generate(sable_server_key **key, const sable_secret_key *secret);
 
-/* Large parts that a server key gets only on request. */
-typedef enum sable_tfhe_key_extra {
-  SABLE_TFHE_KEY_WIDE_LOOKUPS = 1, /* for sable/lookup.h */
-  SABLE_TFHE_KEY_TRANSCIPHER = 2   /* for sable/transcipher.h */
-} sable_tfhe_key_extra;
+/* Large parts that a server key gets only on request. NULL asks for none. */
+typedef struct sable_tfhe_key_options {
+  size_t struct_size; /* set it to sizeof(sable_tfhe_key_options) */
+  bool wide_lookups;  /* for sable/lookup.h */
+  bool transcipher;   /* for sable/transcipher.h */
+} sable_tfhe_key_options;
 
-/* `extras` is a sum of them. One that the parameters cannot have is SABLE_ERROR_UNSUPPORTED, and
- * so is any later call that needs a part which its key lacks. */
-sable_status sable_tfhe_server_key_generate_with(sable_server_key **key,
-                                                 const sable_secret_key *secret, uint32_t extras);
+/* A part that the parameters cannot have is SABLE_ERROR_UNSUPPORTED, and so is any later call that
+ * needs a part which its key lacks. */
+sable_status sable_tfhe_server_key_generate(sable_server_key **key, const sable_secret_key *secret,
+                                            const sable_tfhe_key_options *options);
 
 /* A key's parameters. Set `struct_size` first. */
 sable_status sable_tfhe_secret_key_params(sable_tfhe_params *params, const sable_secret_key *key);
@@ -129,12 +129,13 @@ sable_status sable_tfhe_server_key_params(sable_tfhe_params *params, const sable
 typedef struct sable_tfhe_blocks sable_tfhe_blocks;
 
 /* Values must be below 2^message_bits, or it is SABLE_ERROR_DATA. No secret reaches the device. */
-sable_status sable_tfhe_encrypt(sable_stream *stream, sable_tfhe_blocks **out,
-                                const sable_secret_key *key, const uint32_t *values, size_t count);
+sable_status sable_tfhe_blocks_encrypt(sable_stream *stream, sable_tfhe_blocks **out,
+                                       const sable_secret_key *key, const uint32_t *values,
+                                       size_t count);
 
 /* Waits for the stream. `count` must be the array's. The values include the padding bit. */
-sable_status sable_tfhe_decrypt(sable_stream *stream, uint32_t *values, size_t count,
-                                const sable_secret_key *key, const sable_tfhe_blocks *in);
+sable_status sable_tfhe_blocks_decrypt(sable_stream *stream, uint32_t *values, size_t count,
+                                       const sable_secret_key *key, const sable_tfhe_blocks *in);
 
 void sable_tfhe_blocks_free(sable_tfhe_blocks *blocks); /* NULL is allowed */
 size_t sable_tfhe_blocks_count(const sable_tfhe_blocks *blocks);
@@ -145,19 +146,21 @@ size_t sable_tfhe_blocks_count(const sable_tfhe_blocks *blocks);
 double sable_tfhe_blocks_noise(const sable_tfhe_blocks *blocks);
 
 /* Block by block, modulo 2^(message_bits+1). Both operands must have the same count. */
-sable_status sable_tfhe_negate(sable_stream *stream, sable_tfhe_blocks **out,
-                               const sable_tfhe_blocks *in);
-sable_status sable_tfhe_add(sable_stream *stream, sable_tfhe_blocks **out,
-                            const sable_tfhe_blocks *left, const sable_tfhe_blocks *right);
-sable_status sable_tfhe_subtract(sable_stream *stream, sable_tfhe_blocks **out,
-                                 const sable_tfhe_blocks *left, const sable_tfhe_blocks *right);
+sable_status sable_tfhe_blocks_negate(sable_stream *stream, sable_tfhe_blocks **out,
+                                      const sable_tfhe_blocks *in);
+sable_status sable_tfhe_blocks_add(sable_stream *stream, sable_tfhe_blocks **out,
+                                   const sable_tfhe_blocks *left, const sable_tfhe_blocks *right);
+sable_status sable_tfhe_blocks_subtract(sable_stream *stream, sable_tfhe_blocks **out,
+                                        const sable_tfhe_blocks *left,
+                                        const sable_tfhe_blocks *right);
 
 /* `count` is the array's, or 1 for the same clear value throughout. */
-sable_status sable_tfhe_add_clear(sable_stream *stream, sable_tfhe_blocks **out,
-                                  const sable_tfhe_blocks *in, const int32_t *values, size_t count);
-sable_status sable_tfhe_multiply_clear(sable_stream *stream, sable_tfhe_blocks **out,
-                                       const sable_tfhe_blocks *in, const int32_t *factors,
-                                       size_t count);
+sable_status sable_tfhe_blocks_add_clear(sable_stream *stream, sable_tfhe_blocks **out,
+                                         const sable_tfhe_blocks *in, const int32_t *values,
+                                         size_t count);
+sable_status sable_tfhe_blocks_multiply_clear(sable_stream *stream, sable_tfhe_blocks **out,
+                                              const sable_tfhe_blocks *in, const int32_t *factors,
+                                              size_t count);
 
 /* Replaces each block's value v by entry v of a table, and its noise, which must be at most
  * `max_norm`, by 1. This is a keyswitch and a bootstrap, in chunks under the stream's budget.
@@ -165,10 +168,10 @@ sable_status sable_tfhe_multiply_clear(sable_stream *stream, sable_tfhe_blocks *
  * `tables` holds `table_count` tables of 2^message_bits entries, read modulo 2^(message_bits+1).
  * Block i takes table `table_indices`[i] or, if that is NULL, table i modulo `table_count`.
  * A value with its padding bit set gives minus the entry of the value without it. */
-sable_status sable_tfhe_lookup(sable_stream *stream, sable_tfhe_blocks **out,
-                               const sable_server_key *key, const sable_tfhe_blocks *in,
-                               const int32_t *tables, size_t table_count,
-                               const uint32_t *table_indices);
+sable_status sable_tfhe_blocks_lookup(sable_stream *stream, sable_tfhe_blocks **out,
+                                      const sable_server_key *key, const sable_tfhe_blocks *in,
+                                      const int32_t *tables, size_t table_count,
+                                      const uint32_t *table_indices);
 
 /* Zeros, or a NULL pointer to options, give the defaults. */
 typedef struct sable_tfhe_lookup_options {
@@ -179,24 +182,24 @@ typedef struct sable_tfhe_lookup_options {
   uint32_t free_bits;
 } sable_tfhe_lookup_options;
 
-/* sable_tfhe_lookup with options, and with up to 2^free_bits outputs from one blind rotation.
+/* sable_tfhe_blocks_lookup with options, and up to 2^free_bits outputs from one blind rotation.
  *
  * Each table of 2^message_bits entries is read as 2^free_bits short tables, end to end, and output
  * j gets entry v of short table j. Every output has noise 1 and fails no more often than a plain
  * lookup. Values cannot be seen, so the promise is not checked: one that breaks it reads on into
  * the next short table, and past the last, into the first with its entries negated.
  * On failure all outputs are NULL. */
-sable_status sable_tfhe_lookup_with(sable_stream *stream, sable_tfhe_blocks **outs,
-                                    size_t out_count, const sable_server_key *key,
-                                    const sable_tfhe_blocks *in, const int32_t *tables,
-                                    size_t table_count, const uint32_t *table_indices,
-                                    const sable_tfhe_lookup_options *options);
+sable_status sable_tfhe_blocks_lookup_with(sable_stream *stream, sable_tfhe_blocks **outs,
+                                           size_t out_count, const sable_server_key *key,
+                                           const sable_tfhe_blocks *in, const int32_t *tables,
+                                           size_t table_count, const uint32_t *table_indices,
+                                           const sable_tfhe_lookup_options *options);
 
 /* ---- Packed blocks: on the host, in a form for storage. Threads may share them. ---- */
 
 typedef struct sable_tfhe_packed sable_tfhe_packed;
 
-/* As sable_tfhe_encrypt, into a fresh seed and one word for each block, on all cores. */
+/* As sable_tfhe_blocks_encrypt, into a fresh seed and one word for each block, on all cores. */
 sable_status sable_tfhe_packed_encrypt(sable_tfhe_packed **packed, const sable_secret_key *key,
                                        const uint32_t *values, size_t count);
 
@@ -205,25 +208,25 @@ sable_status sable_tfhe_packed_encrypt_public(sable_tfhe_packed **packed,
                                               const sable_public_key *key, const uint32_t *values,
                                               size_t count);
 
-/* As sable_tfhe_decrypt, for blocks `first` to `first` + `count` - 1. Needs no device. */
+/* As sable_tfhe_blocks_decrypt, for blocks `first` to `first` + `count` - 1. Needs no device. */
 sable_status sable_tfhe_packed_decrypt(uint32_t *values, size_t count, const sable_secret_key *key,
                                        const sable_tfhe_packed *packed, size_t first);
 
 /* Packs an array as whole ciphertexts. Waits for the stream. */
-sable_status sable_tfhe_pack(sable_stream *stream, sable_tfhe_packed **packed,
-                             const sable_tfhe_blocks *in);
+sable_status sable_tfhe_blocks_pack(sable_stream *stream, sable_tfhe_packed **packed,
+                                    const sable_tfhe_blocks *in);
 
 /* Packs an array into a few bytes a block, which can be decrypted but never unpacked. It takes any
  * noise that a lookup takes. A block fails with a probability of at most 2^-128, or that of the
  * set's lookups if theirs is higher. Waits for the stream. */
-sable_status sable_tfhe_compress(sable_stream *stream, sable_tfhe_packed **packed,
-                                 const sable_server_key *key, const sable_tfhe_blocks *in);
+sable_status sable_tfhe_blocks_compress(sable_stream *stream, sable_tfhe_packed **packed,
+                                        const sable_server_key *key, const sable_tfhe_blocks *in);
 
 /* Puts blocks `first` to `first` + `count` - 1 on the stream's device. Those from a public key each
  * cost a lookup, and arrive with noise 1. Compressed ones are SABLE_ERROR_UNSUPPORTED. */
-sable_status sable_tfhe_unpack(sable_stream *stream, sable_tfhe_blocks **out,
-                               const sable_server_key *key, const sable_tfhe_packed *packed,
-                               size_t first, size_t count);
+sable_status sable_tfhe_blocks_unpack(sable_stream *stream, sable_tfhe_blocks **out,
+                                      const sable_server_key *key, const sable_tfhe_packed *packed,
+                                      size_t first, size_t count);
 
 void sable_tfhe_packed_free(sable_tfhe_packed *packed); /* NULL is allowed */
 size_t sable_tfhe_packed_count(const sable_tfhe_packed *packed);
@@ -233,7 +236,8 @@ const void *sable_tfhe_packed_bytes(const sable_tfhe_packed *packed);
 size_t sable_tfhe_packed_size(const sable_tfhe_packed *packed);
 
 /* Checks and copies such bytes. Anything else is SABLE_ERROR_FORMAT. */
-sable_status sable_tfhe_packed_parse(sable_tfhe_packed **packed, const void *bytes, size_t size);
+sable_status sable_tfhe_packed_from_bytes(sable_tfhe_packed **packed, const void *bytes,
+                                          size_t size);
 
 /* A file of kind SABLE_FILE_CIPHERTEXTS. Saving replaces any file but a key. */
 sable_status sable_tfhe_packed_save(const sable_tfhe_packed *packed, const char *path);
@@ -254,8 +258,8 @@ sable_status sable_tfhe_server_key_raw(sable_stream *stream, const sable_keyswit
 sable_status sable_tfhe_secret_key_raw(const uint8_t **large_bits, const uint8_t **small_bits,
                                        const sable_secret_key *key);
 
-/* Writes tables as sable_tfhe_lookup takes them into `polynomials`, as sable_bootstrap takes
- * them. `size` is in bytes, and must be that of `table_count` times N words. */
+/* Writes tables as sable_tfhe_blocks_lookup takes them into `polynomials`, as sable_torus_bootstrap
+ * takes them. `size` is in bytes, and must be that of `table_count` times N words. */
 sable_status sable_tfhe_tables_encode(void *polynomials, size_t size,
                                       const sable_tfhe_params *params, const int32_t *tables,
                                       size_t table_count);

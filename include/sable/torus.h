@@ -44,8 +44,8 @@ sable_status sable_lwe_subtract(sable_stream *stream, sable_buffer out, sable_bu
                                 sable_buffer right, sable_lwe_shape shape, size_t count);
 
 /* `plaintexts` and `factors` hold one word for each ciphertext. */
-sable_status sable_lwe_add_plaintext(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                     sable_buffer plaintexts, sable_lwe_shape shape, size_t count);
+sable_status sable_lwe_add_plain(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                 sable_buffer plaintexts, sable_lwe_shape shape, size_t count);
 sable_status sable_lwe_multiply_clear(sable_stream *stream, sable_buffer out, sable_buffer in,
                                       sable_buffer factors, sable_lwe_shape shape, size_t count);
 
@@ -76,9 +76,9 @@ sable_status sable_fft_inverse(sable_stream *stream, sable_buffer out, sable_buf
  * With a `right_bits` of 0 the operands may be anything. Any other value is a promise that the
  * coefficients of `right`, read as signed, are below 2^right_bits in magnitude, which saves work.
  * The promise is not checked: the products of a polynomial that breaks it may be wrong. */
-sable_status sable_polynomial_multiply(sable_stream *stream, sable_buffer out, sable_buffer left,
-                                       sable_buffer right, size_t right_count, uint32_t right_bits,
-                                       uint32_t word_bits, uint32_t polynomial_size, size_t count);
+sable_status sable_torus_multiply(sable_stream *stream, sable_buffer out, sable_buffer left,
+                                  sable_buffer right, size_t right_count, uint32_t right_bits,
+                                  uint32_t word_bits, uint32_t polynomial_size, size_t count);
 
 /* ---- Keys ----
  *
@@ -123,13 +123,13 @@ sable_status sable_keyswitch_key_create(sable_stream *stream, sable_keyswitch_ke
 void sable_keyswitch_key_free(sable_keyswitch_key *key);
 
 /* out = (0, body) - the sum of digit * key entry. Exact, so all devices give the same words. */
-sable_status sable_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
-                             const sable_keyswitch_key *key, size_t count);
+sable_status sable_torus_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                   const sable_keyswitch_key *key, size_t count);
 
 /* ---- Packing keyswitches, from LWE to GLWE. They are exact too. ---- */
 
-/* With a `function_count` of 0 the key is for sable_pack: [input key bit][level] GLWE ciphertexts,
- * each encrypting the constant polynomial of its bit times its level's weight.
+/* With a `function_count` of 0 the key is for sable_torus_pack: [input key bit][level] GLWE
+ * ciphertexts, each encrypting the constant polynomial of its bit times its level's weight.
  *
  * Otherwise it is a private functional key: [function][input word][level] GLWE ciphertexts. The
  * body is the last input word, and counts as a mask word whose key bit is -1. Function f multiplies
@@ -155,17 +155,19 @@ void sable_packing_key_free(sable_packing_key *key);
 /* Packs `count` inputs, `group_size` (1 to N) to an output: input i becomes coefficient i modulo
  * `group_size` of output i / `group_size`. The last output may hold fewer. Other coefficients
  * encrypt 0. */
-sable_status sable_pack(sable_stream *stream, sable_buffer out, sable_buffer in,
-                        const sable_packing_key *key, uint32_t group_size, size_t count);
+sable_status sable_torus_pack(sable_stream *stream, sable_buffer out, sable_buffer in,
+                              const sable_packing_key *key, uint32_t group_size, size_t count);
 
 /* Output i encrypts the phase of input i times P_f, where f is i modulo `function_count`. It is
  * minus the sum of digit * key entry. */
-sable_status sable_functional_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                        const sable_packing_key *key, size_t count);
+sable_status sable_torus_functional_keyswitch(sable_stream *stream, sable_buffer out,
+                                              sable_buffer in, const sable_packing_key *key,
+                                              size_t count);
 
 /* The same with every function: output i * `function_count` + f is function f of input i. */
-sable_status sable_functional_keyswitch_all(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                            const sable_packing_key *key, size_t count);
+sable_status sable_torus_functional_keyswitch_all(sable_stream *stream, sable_buffer out,
+                                                  sable_buffer in, const sable_packing_key *key,
+                                                  size_t count);
 
 /* ---- Bootstrap ---- */
 
@@ -194,16 +196,16 @@ void sable_bootstrap_key_free(sable_bootstrap_key *key);
 
 /* Methods differ in speed alone, and take the same key. */
 typedef enum sable_bootstrap_method {
-  SABLE_BOOTSTRAP_AUTOMATIC,   /* by the size of the batch */
-  SABLE_BOOTSTRAP_LOW_LATENCY, /* spreads each ciphertext over as much of the device as helps */
-  SABLE_BOOTSTRAP_THROUGHPUT   /* shares each read of the key among many ciphertexts */
+  SABLE_BOOTSTRAP_AUTO = 0,        /* by the size of the batch */
+  SABLE_BOOTSTRAP_LOW_LATENCY = 1, /* spreads each ciphertext over as much of the device as helps */
+  SABLE_BOOTSTRAP_THROUGHPUT = 2   /* shares each read of the key among many ciphertexts */
 } sable_bootstrap_method;
 
 /* Zeros, or a NULL pointer to options, give the defaults. */
 typedef struct sable_bootstrap_options {
   size_t struct_size;  /* set it to sizeof(sable_bootstrap_options) */
   uint32_t input_bits; /* of the input's words; by default the key's */
-  bool centred;        /* as in sable_modulus_switch; for the classic bootstrap only */
+  bool centred;        /* as in sable_torus_modulus_switch; for the classic bootstrap only */
   sable_bootstrap_method method;
   /* Several tables from one rotation: output i * sample_count + s is coefficient s * sample_stride
    * of accumulator i, which must be below N. Both are 1 by default. */
@@ -222,10 +224,10 @@ typedef struct sable_bootstrap_options {
  * uint32_t, read modulo `table_count`; if that buffer is empty, it takes table i modulo
  * `table_count`. Products go through the FFT, so devices and methods agree on phases and not on
  * words. */
-sable_status sable_bootstrap(sable_stream *stream, sable_buffer out, sable_buffer in,
-                             const sable_bootstrap_key *key, sable_buffer tables,
-                             size_t table_count, sable_buffer table_indices,
-                             const sable_bootstrap_options *options, size_t count);
+sable_status sable_torus_bootstrap(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                   const sable_bootstrap_key *key, sable_buffer tables,
+                                   size_t table_count, sable_buffer table_indices,
+                                   const sable_bootstrap_options *options, size_t count);
 
 /* ---- The bootstrap's steps on their own ---- */
 
@@ -235,17 +237,17 @@ sable_status sable_bootstrap(sable_stream *stream, sable_buffer out, sable_buffe
  * When `centred`, the body first gains half the sum, rounded down, of the mask's rounding errors
  * (rounded word minus word), which halves their variance. It also loses half a step of the new
  * modulus, which puts a value in the exact middle of its box of a table. */
-sable_status sable_modulus_switch(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                  uint32_t modulus_log, bool centred, sable_lwe_shape shape,
-                                  size_t count);
+sable_status sable_torus_modulus_switch(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                        uint32_t modulus_log, bool centred, sable_lwe_shape shape,
+                                        size_t count);
 
-/* sable_bootstrap without the extraction: output i is a GLWE ciphertext, and the options' samples
- * are not used. It switches the modulus itself. A classic key may also take the results of
- * sable_modulus_switch, which a plain switch leaves as they are. */
-sable_status sable_blind_rotate(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                const sable_bootstrap_key *key, sable_buffer tables,
-                                size_t table_count, sable_buffer table_indices,
-                                const sable_bootstrap_options *options, size_t count);
+/* sable_torus_bootstrap without the extraction: output i is a GLWE ciphertext, and the options'
+ * samples are not used. It switches the modulus itself. A classic key may also take the results of
+ * sable_torus_modulus_switch, which a plain switch leaves as they are. */
+sable_status sable_torus_blind_rotate(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                      const sable_bootstrap_key *key, sable_buffer tables,
+                                      size_t table_count, sable_buffer table_indices,
+                                      const sable_bootstrap_options *options, size_t count);
 
 /* Coefficients `first`, `first` + `stride`, ...: at least one, and all below N. */
 typedef struct sable_samples {
@@ -256,8 +258,9 @@ typedef struct sable_samples {
 
 /* Output i * samples.count + s is sample s of GLWE ciphertext i, as an LWE ciphertext of dimension
  * kN under the same key bits. Exact. */
-sable_status sable_sample_extract(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                  sable_samples samples, sable_glwe_shape shape, size_t count);
+sable_status sable_torus_sample_extract(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                        sable_samples samples, sable_glwe_shape shape,
+                                        size_t count);
 
 /* ---- GGSW ciphertexts as selectors ----
  *
@@ -272,16 +275,16 @@ typedef struct sable_ggsw_shape {
 } sable_ggsw_shape;
 
 /* The bytes of one selector, or 0 if the shape is invalid. */
-size_t sable_selector_size(sable_ggsw_shape shape);
+size_t sable_torus_selector_size(sable_ggsw_shape shape);
 
 sable_status sable_ggsw_convert(sable_stream *stream, sable_buffer selectors, sable_buffer in,
                                 sable_ggsw_shape shape, size_t count);
 
 /* For GLWE ciphertexts: output i encrypts what `if_zero`[i] or `if_one`[i] does, by the bit of
  * selector i / `group_size`. */
-sable_status sable_cmux(sable_stream *stream, sable_buffer out, sable_buffer if_zero,
-                        sable_buffer if_one, sable_buffer selectors, size_t group_size,
-                        sable_ggsw_shape shape, size_t count);
+sable_status sable_torus_cmux(sable_stream *stream, sable_buffer out, sable_buffer if_zero,
+                              sable_buffer if_one, sable_buffer selectors, size_t group_size,
+                              sable_ggsw_shape shape, size_t count);
 
 /* Vertical packing (Chillotti, Gama, Georgieva and Izabachene, ePrint 2018/421) reads clear tables,
  * which the whole batch shares, at encrypted indices.
@@ -299,20 +302,21 @@ typedef struct sable_selection_shape {
 } sable_selection_shape;
 
 /* `out` is [input][table][sample] LWE ciphertexts of dimension kN. */
-sable_status sable_vertical_packing(sable_stream *stream, sable_buffer out, sable_buffer selectors,
-                                    sable_buffer tables, const sable_selection_shape *shape,
-                                    size_t count);
+sable_status sable_torus_vertical_packing(sable_stream *stream, sable_buffer out,
+                                          sable_buffer selectors, sable_buffer tables,
+                                          const sable_selection_shape *shape, size_t count);
 
 /* Its first half, which needs a tree bit: `out` is [input][table] GLWE ciphertexts of the
  * polynomials that the high bits pick. */
-sable_status sable_cmux_tree(sable_stream *stream, sable_buffer out, sable_buffer selectors,
-                             sable_buffer tables, const sable_selection_shape *shape, size_t count);
+sable_status sable_torus_cmux_tree(sable_stream *stream, sable_buffer out, sable_buffer selectors,
+                                   sable_buffer tables, const sable_selection_shape *shape,
+                                   size_t count);
 
 /* Its second half: turns `in`, [input][table] GLWE ciphertexts, by the low bits of the same
  * selectors, and extracts the samples. */
-sable_status sable_rotate_and_extract(sable_stream *stream, sable_buffer out,
-                                      sable_buffer selectors, sable_buffer in,
-                                      const sable_selection_shape *shape, size_t count);
+sable_status sable_torus_rotate_and_extract(sable_stream *stream, sable_buffer out,
+                                            sable_buffer selectors, sable_buffer in,
+                                            const sable_selection_shape *shape, size_t count);
 
 #ifdef __cplusplus
 }

@@ -83,7 +83,7 @@ typedef struct sable_records {
 
 typedef struct sable_transcipher sable_transcipher;
 
-/* A server key without SABLE_TFHE_KEY_TRANSCIPHER is SABLE_ERROR_UNSUPPORTED, and a wrapped key of
+/* A server key without the option `transcipher` is SABLE_ERROR_UNSUPPORTED, and a wrapped key of
  * another owner is SABLE_ERROR_KEY. */
 sable_status sable_transcipher_create(sable_stream *stream, sable_transcipher **transcipher,
                                       const sable_server_key *key,
@@ -109,7 +109,7 @@ sable_status sable_transcipher_table(sable_transcipher *transcipher, const char 
  * `size` is the bytes that will come, for progress alone, or 0 if that is unknown. */
 typedef struct sable_record_writer sable_record_writer;
 
-sable_status sable_record_writer_open(sable_record_writer **writer, sable_transcipher *transcipher,
+sable_status sable_record_writer_open(sable_transcipher *transcipher, sable_record_writer **writer,
                                       const char *path, const sable_records *records,
                                       uint64_t size);
 

@@ -109,12 +109,12 @@ sable_status sable_vectors_multiply_plain(sable_stream *stream, sable_vectors **
                                           const sable_vectors *left, const sable_plaintexts *right);
 
 /* The same integer in every slot. It is exact, and uses no level. */
-sable_status sable_vectors_add_integer(sable_stream *stream, sable_vectors **out,
-                                       const sable_vectors *in, int64_t value);
-sable_status sable_vectors_subtract_integer(sable_stream *stream, sable_vectors **out,
-                                            const sable_vectors *in, int64_t value);
-sable_status sable_vectors_multiply_integer(sable_stream *stream, sable_vectors **out,
-                                            const sable_vectors *in, int64_t value);
+sable_status sable_vectors_add_clear(sable_stream *stream, sable_vectors **out,
+                                     const sable_vectors *in, int64_t value);
+sable_status sable_vectors_subtract_clear(sable_stream *stream, sable_vectors **out,
+                                          const sable_vectors *in, int64_t value);
+sable_status sable_vectors_multiply_clear(sable_stream *stream, sable_vectors **out,
+                                          const sable_vectors *in, int64_t value);
 
 /* ---- Across the slots of each vector. BFV's slots are two rows of N / 2, and CKKS's are one. ----
  */

@@ -87,4 +87,4 @@ def memory_of(what: str, data: BufferLike, writable: bool = False) -> Iterator[M
         yield _gpu_memory(what, interface, writable)
         return
     with host_bytes(what, data, writable) as array:
-        yield Memory(lib.sable_host(array, len(array)), None)
+        yield Memory(lib.sable_host_buffer(array, len(array)), None)

@@ -19,7 +19,7 @@ def _c_shape(shape: tuple[int, ...], slots: int) -> CData:
     if len(shape) != 2 or 0 in shape:
         raise ArgumentError(f"a matrix has two axes, and is not empty; this is {shape}")
     columns, rows = shape  # the library multiplies from the left
-    return struct("sable_matrix_shape", row_count=rows, column_count=columns, slot_count=slots)
+    return struct("sable_ckks_matrix_shape", row_count=rows, column_count=columns, slot_count=slots)
 
 
 def matrix_rotations(shape: tuple[int, ...], slots: int = 0) -> list[int]:
@@ -27,7 +27,7 @@ def matrix_rotations(shape: tuple[int, ...], slots: int = 0) -> list[int]:
 
     `slots` is for an `x` that came from a sum over a longer array, and so has more than it needs.
     """
-    plan = describe("sable_matrix_plan", lib.sable_matrix_plan_for, _c_shape(shape, slots))
+    plan = describe("sable_ckks_matrix_plan", lib.sable_ckks_matrix_plan_of, _c_shape(shape, slots))
     return list(plan.steps[0 : plan.step_count])
 
 
@@ -44,15 +44,15 @@ class Matrix:
     def _encoded(self, device: Device, context: CData, level: int, slots: int) -> CData:
         # An encoding keeps its context alive, so no other can take that address.
         place = device, context, level, slots
-        with device.hold():
+        with device._hold():
             if place not in self._encodings:
-                self._encodings[place] = device.create(
-                    lib.sable_matrix_encode,
+                self._encodings[place] = device._create(
+                    lib.sable_ckks_matrix_encode,
                     OUT,
                     context,
                     _c_shape(self.shape, slots),
                     ffi.from_buffer("double[]", self._transposed),
                     level,
-                    struct("sable_matrix_encoding", packing=packing_of(self._transposed)),
+                    struct("sable_ckks_matrix_encoding", packing=packing_of(self._transposed)),
                 )
             return self._encodings[place]

@@ -29,7 +29,7 @@ def encode(
 ) -> tuple[CData, Layout, int]:
     """Plaintexts with the fewest slots that hold a row, their layout, and those slots."""
     params = describe("sable_rlwe_params", lib.sable_rlwe_context_params, context)
-    settings = describe("sable_ckks_settings", lib.sable_ckks_params_get, params)
+    settings = describe("sable_ckks_settings", lib.sable_ckks_settings_of, params)
     top_level = params.level_count - 1 - settings.reserved_levels
     most_slots = params.polynomial_size // 2
     layout = layout_of(values.shape, most_slots, values.dtype.kind == "c")
@@ -44,7 +44,7 @@ def encode(
         levels_down=0 if level is None else top_level - level,
     )
     clear = ffi.from_buffer("double[]", np.ascontiguousarray(values)), values.size
-    return device.create(lib.sable_ckks_encode, OUT, context, *clear, encoding), layout, slots
+    return device._create(lib.sable_ckks_encode, OUT, context, *clear, encoding), layout, slots
 
 
 def _check_function(function: object) -> None:
@@ -55,7 +55,7 @@ def _check_function(function: object) -> None:
 class Evaluator:
     """What bootstraps need on a device. `x.using(evaluator)` bootstraps whenever it must.
 
-    `slots` are those of `bootstrap_keygen`. The others are as in `sable_evaluator_options`.
+    `slots` are those of `bootstrap_keygen`. The others are as in `sable_ckks_evaluator_options`.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Evaluator:
         device: DeviceLike = "auto",
     ) -> None:
         options = struct(
-            "sable_evaluator_options",
+            "sable_ckks_evaluator_options",
             slot_count=slots,
             range=range,
             real=real,
@@ -77,13 +77,19 @@ class Evaluator:
         )
         self._server, self._real = server_of(key, "ckks"), real
         self.device = Device(device)
-        self._handle = self.device.create(
-            lib.sable_evaluator_create, OUT, self._server._handle, options, borrows=self._server
+        self._handle = self.device._create(
+            lib.sable_ckks_evaluator_create,
+            OUT,
+            self._server._handle,
+            options,
+            borrows=self._server,
         )
 
     @property
     def bootstrap_count(self) -> int:
-        info = describe("sable_evaluator_info", lib.sable_evaluator_describe, self._handle)
+        info = describe(
+            "sable_ckks_evaluator_info", lib.sable_ckks_evaluator_describe, self._handle
+        )
         return int(info.bootstrap_count)
 
 
@@ -138,7 +144,9 @@ class Vectors(BaseVectors):
         """Adds the noise that hides the key, and refuses if that leaves less precision."""
         secret = secret_of(key, "ckks")
         arguments = secret._handle, self._handle, precision_bits, ffi.NULL
-        return self._decode(self.device.create(lib.sable_ckks_decrypt_for_sharing, OUT, *arguments))
+        return self._decode(
+            self.device._create(lib.sable_ckks_decrypt_for_sharing, OUT, *arguments)
+        )
 
     def conjugate(self) -> Vectors:
         if not self._layout.complex:
@@ -168,8 +176,8 @@ class Vectors(BaseVectors):
         server = required(self._server)
         matrix = other._encoded(self.device, self._context, ready.level, self._slots)
         try:
-            handle = self.device.create(
-                lib.sable_matrix_multiply, OUT, server._handle, matrix, ready._handle
+            handle = self.device._create(
+                lib.sable_ckks_matrix_multiply, OUT, server._handle, matrix, ready._handle
             )
         except UnsupportedError as error:
             mend = f"ckks.matrix_rotations({other.shape}, slots={self._slots}) lists them"
@@ -186,23 +194,23 @@ class Vectors(BaseVectors):
         # The user's promise to stay in a lopsided interval does not cover the padding.
         is_covered = function.low <= -self.magnitude and self.magnitude <= function.high
         ready = self if is_covered else self._without_padding()
-        return ready._through(function, lib.sable_ckks_apply, lib.sable_evaluator_apply)
+        return ready._through(function, lib.sable_ckks_apply, lib.sable_ckks_evaluator_apply)
 
     def maximum(self, other: Vectors, relu: Function) -> Vectors:
         """The interval of `relu` must hold the differences."""
         if not isinstance(other, Vectors):
             raise TypeError(f"maximum takes encrypted vectors, not {type(other).__name__}")
         _check_function(relu)
-        functions = lib.sable_ckks_maximum, lib.sable_evaluator_maximum
+        functions = lib.sable_ckks_maximum, lib.sable_ckks_evaluator_maximum
         return self._with_key_of(other)._through(relu, *functions, other)
 
     def bootstrap(self) -> Vectors:
         """The same values at the top level."""
-        return self._derive(self._evaluate(lib.sable_evaluator_bootstrap), self._layout)
+        return self._derive(self._evaluate(lib.sable_ckks_evaluator_bootstrap), self._layout)
 
     def _evaluate(self, function: CFunction, *arguments: object) -> CData:
         evaluator = self._usable_evaluator()
-        return self.device.create(function, OUT, evaluator._handle, self._handle, *arguments)
+        return self.device._create(function, OUT, evaluator._handle, self._handle, *arguments)
 
     def _usable_evaluator(self) -> Evaluator:
         if self._evaluator is None:
@@ -224,7 +232,7 @@ class Vectors(BaseVectors):
         else:
             chosen, owner = plain, required(self._server)._handle
         operands = (operand._handle for operand in (self, *others))
-        handle = self.device.create(chosen, OUT, owner, function._handle, *operands)
+        handle = self.device._create(chosen, OUT, owner, function._handle, *operands)
         return self._derive(handle, layout._replace(clean=False))
 
     def _derive(self, handle: CData, layout: Layout) -> Vectors:
@@ -240,7 +248,7 @@ class Vectors(BaseVectors):
     def _before_product(self) -> Vectors:
         if self._evaluator is None:
             return self
-        return self._derive(self._evaluate(lib.sable_evaluator_reserve, 1), self._layout)
+        return self._derive(self._evaluate(lib.sable_ckks_evaluator_reserve, 1), self._layout)
 
     def _numbers(self, values: ArrayLike) -> Array:
         return _numbers.floats(values)
@@ -258,16 +266,16 @@ class Vectors(BaseVectors):
             values_per_vector=self._layout.per_vector(self._slots),
         )
         clear = ffi.from_buffer("double[]", values), values.size
-        self.device.call(lib.sable_ckks_decode, *clear, plain, encoding)
+        self.device._call(lib.sable_ckks_decode, *clear, plain, encoding)
         return values
 
     def _add_scalar(self, value: complex) -> CData:
-        return self._call(lib.sable_ckks_add_constant, value.real, value.imag)
+        return self._call(lib.sable_ckks_add_clear, value.real, value.imag)
 
     def _multiply_scalar(self, value: complex) -> CData:
         if self._evaluator:
-            return self._evaluate(lib.sable_evaluator_multiply_constant, value.real, value.imag)
-        return self._call(lib.sable_ckks_multiply_constant, value.real, value.imag)
+            return self._evaluate(lib.sable_ckks_evaluator_multiply_clear, value.real, value.imag)
+        return self._call(lib.sable_ckks_multiply_clear, value.real, value.imag)
 
     def _times_matrix(self, matrix: Array) -> Vectors:
         return self @ Matrix(matrix.T)

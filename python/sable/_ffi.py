@@ -2,10 +2,10 @@
 
 - `lib` and `ffi` know every header of include/sable. cffi releases the GIL during each call.
 - `call` runs a function that returns a status. `create` runs one that makes a handle, with `OUT` in
-  the handle's place. For those that take a stream, `Device` has methods of the same names.
+  the handle's place. For those that take a stream, `Device` has `_call` and `_create`.
 - A handle is freed when its last reference goes, and never sooner: there is no `close`, so no
   thread can free what another is using. A class keeps its handle in `_handle`.
-- An object that C lets only one thread use needs a lock: its device's `hold`, or one of its own.
+- An object that C lets only one thread use needs a lock: its device's `_hold`, or one of its own.
 - cffi checks the type of a handle, but no length: check those first. No pointer is `ffi.NULL`.
 - Paths and text go through `c_path` and `c_text`, which refuse a NUL.
 """

@@ -48,7 +48,7 @@ class _Recording:
         values, kind = clear_values(operand), IntegerType.natural(operand)
         _numbers.check_range(values, kind.low, kind.high, str(kind))
         used = IntegerType.narrowest(int(values.min(initial=0)), int(values.max(initial=0)))
-        handle = self.device.create(
+        handle = self.device._create(
             lib.sable_integers_from_clear, OUT, self.server._handle, *used.arguments(values)
         )
         return lib.sable_term_cast(self.add_input(handle, used), *kind)
@@ -58,8 +58,8 @@ class _Recording:
             lib.sable_expression_output(self.expression, self.term_of(result))
         outs = ffi.new("sable_integers *[]", len(results))
         circuit = self.server._handle, self.expression, self.inputs, len(self.inputs)
-        self.device.call(lib.sable_expression_run, outs, len(outs), *circuit)
-        handles = [own(out, dispose=self.device.dispose) for out in outs]
+        self.device._call(lib.sable_expression_run, outs, len(outs), *circuit)
+        handles = [own(out, dispose=self.device._dispose) for out in outs]
         return tuple(Integers(handle, self.device, self.server) for handle in handles)
 
 
@@ -114,7 +114,7 @@ def join(arrays: Sequence[Integers]) -> Integers:
     ]
     handles = [part._handle for part in parts]
     return Integers(
-        device.create(lib.sable_integers_join, OUT, handles, len(parts)), device, server
+        device._create(lib.sable_integers_join, OUT, handles, len(parts)), device, server
     )
 
 
@@ -154,7 +154,7 @@ class Integers(Operators):
         return Integers(self._handle, self.device, key)
 
     def _derive(self, function: CFunction, *arguments: object) -> Integers:
-        return Integers(self.device.create(function, OUT, *arguments), self.device, self._server)
+        return Integers(self.device._create(function, OUT, *arguments), self.device, self._server)
 
     def _reduce(self, function: CFunction) -> Integers:
         return self._derive(function, required(self._server)._handle, self._handle)
@@ -199,8 +199,8 @@ class Integers(Operators):
         secret, size = secret_of(key, "tfhe"), self._type.size
         raw = bytearray(len(self) * size)
         values = ffi.from_buffer(raw), size, len(self)
-        self.device.call(lib.sable_integers_decrypt, *values, secret._handle, self._handle)
+        self.device._call(lib.sable_integers_decrypt, *values, secret._handle, self._handle)
         return self._type.unpack(raw)
 
     def save(self, path: StrPath) -> None:
-        self.device.call(lib.sable_integers_save, self._handle, c_path(path))
+        self.device._call(lib.sable_integers_save, self._handle, c_path(path))

@@ -22,12 +22,13 @@ def tfhe_keys(params: str, wide_lookups: bool, transcipher: bool) -> Keys:
     named = struct("sable_tfhe_params")
     call(lib.sable_tfhe_params_named, named, c_text(params))
     secret = create(lib.sable_tfhe_secret_key_generate, OUT, named)
-    extras = lib.SABLE_TFHE_KEY_WIDE_LOOKUPS if wide_lookups else 0
-    extras |= lib.SABLE_TFHE_KEY_TRANSCIPHER if transcipher else 0
+    extras = struct(
+        "sable_tfhe_key_options", wide_lookups=bool(wide_lookups), transcipher=bool(transcipher)
+    )
     return Keys(
         SecretKey(secret),
         PublicKey(create(lib.sable_tfhe_public_key_generate, OUT, secret)),
-        ServerKey(create(lib.sable_tfhe_server_key_generate_with, OUT, secret, extras)),
+        ServerKey(create(lib.sable_tfhe_server_key_generate, OUT, secret, extras)),
     )
 
 
@@ -56,8 +57,10 @@ def rlwe_keys(
     if bootstrap_slots is None:
         server = create(lib.sable_rlwe_server_key_generate, OUT, secret, options)
     else:
-        with Device(device).stream() as options.stream:
-            server = create(lib.sable_bootstrap_key_generate, OUT, secret, bootstrap_slots, options)
+        with Device(device)._stream() as options.stream:
+            server = create(
+                lib.sable_ckks_bootstrap_key_generate, OUT, secret, bootstrap_slots, options
+            )
     public = create(lib.sable_rlwe_public_key_generate, OUT, secret)
     return Keys(SecretKey(secret), PublicKey(public), ServerKey(server))
 

@@ -19,7 +19,7 @@ def describe_columns(describe: CFunction, handle: CData, count: int) -> list[Col
     info = struct("sable_column_info")
     columns = []
     for index in range(count):
-        call(describe, handle, info, index)
+        call(describe, info, handle, index)
         is_text = info.kind != lib.SABLE_COLUMN_NUMBER
         is_integer = info.bits > 0 and info.scale == 0
         columns.append(Column(text(info.name), text(info.type), is_text, is_integer))

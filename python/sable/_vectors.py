@@ -56,7 +56,7 @@ def context_of(key: SecretKey | PublicKey) -> CData:
 def encrypt_plain(device: Device, key: SecretKey | PublicKey, plain: CData) -> CData:
     is_secret = isinstance(key, SecretKey)
     function = lib.sable_vectors_encrypt if is_secret else lib.sable_vectors_encrypt_public
-    return device.create(function, OUT, key._handle, plain)
+    return device._create(function, OUT, key._handle, plain)
 
 
 def _parse_label(label: bytes, count: int, slots: int, path: StrPath) -> Layout:
@@ -90,7 +90,7 @@ class BaseVectors(Opaque):
     @classmethod
     def _load(cls: type[_V], path: StrPath, key: Keys | ServerKey | None, on: DeviceLike) -> _V:
         device, label = Device(on), ffi.new("sable_vectors_label *")
-        handle = device.create(lib.sable_vectors_load_labelled, OUT, label, c_path(path))
+        handle = device._create(lib.sable_vectors_load_labelled, OUT, label, c_path(path))
         info = describe("sable_vectors_info", lib.sable_vectors_describe, handle)
         if (scheme := text(lib.sable_scheme_name(info.scheme))) != cls._scheme:
             raise FormatError(f"{path} holds vectors of {scheme}, not of {cls._scheme}")
@@ -107,7 +107,7 @@ class BaseVectors(Opaque):
     def save(self, path: StrPath) -> None:
         raw = json.dumps(self._layout._asdict()).encode()
         label = ffi.new("sable_vectors_label *", (len(raw), raw))
-        self.device.call(lib.sable_vectors_save_labelled, self._handle, label, c_path(path))
+        self.device._call(lib.sable_vectors_save_labelled, self._handle, label, c_path(path))
 
     def using(self: _V, key: Keys | ServerKey) -> _V:
         """The same array, which computes with this server key, as its results will."""
@@ -115,7 +115,7 @@ class BaseVectors(Opaque):
 
     def decrypt(self, key: Keys | SecretKey) -> Array:
         secret = secret_of(key, self._scheme)
-        plain = self.device.create(lib.sable_vectors_decrypt, OUT, secret._handle, self._handle)
+        plain = self.device._create(lib.sable_vectors_decrypt, OUT, secret._handle, self._handle)
         return self._decode(plain)
 
     @property
@@ -167,11 +167,11 @@ class BaseVectors(Opaque):
         return self.using(other._server) if other._server and not self._server else self
 
     def _call(self, function: CFunction, *arguments: object) -> CData:
-        return self.device.create(function, OUT, self._handle, *arguments)
+        return self.device._create(function, OUT, self._handle, *arguments)
 
     def _call_with_key(self, function: CFunction, *arguments: object) -> CData:
         server = required(self._server)
-        return self.device.create(function, OUT, server._handle, self._handle, *arguments)
+        return self.device._create(function, OUT, server._handle, self._handle, *arguments)
 
     def _paired(self, other: Layout, other_slots: int, is_product: bool) -> Layout:
         """The layout of a sum or product with another operand."""

@@ -58,7 +58,7 @@ class Answer:
         for row in range(lib.sable_answer_row_count(part)):
             cells = []
             for index, column in enumerate(self._columns):
-                call(lib.sable_answer_describe_cell, part, info, row, index)
+                call(lib.sable_answer_describe_cell, info, part, row, index)
                 cells.append(_read_cell(info, column))
                 self._bounds[index].append(info.error_bound or 0.0)
             self.rows.append(tuple(cells))

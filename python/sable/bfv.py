@@ -74,7 +74,7 @@ class _Encoder:
             values, per_vector = values.repeat(self.slots), self.slots
         packed = ffi.from_buffer(_numbers.pack(values, self.size, signed=True))
         clear = packed, values.size, self.type, per_vector
-        return device.create(lib.sable_bfv_encode_as, OUT, self.context, *clear), layout
+        return device._create(lib.sable_bfv_encode_as, OUT, self.context, *clear), layout
 
 
 class Vectors(BaseVectors):
@@ -114,17 +114,17 @@ class Vectors(BaseVectors):
         encoder, count = _Encoder(self._context), math.prod(self.shape)
         raw = bytearray(count * encoder.size)
         clear = ffi.from_buffer(raw), count, encoder.type, self._layout.per_vector(self._slots)
-        self.device.call(lib.sable_bfv_decode_as, *clear, plain)
+        self.device._call(lib.sable_bfv_decode_as, *clear, plain)
         return _numbers.unpack(raw, encoder.size, signed=True).reshape(self.shape)
 
     def _add_scalar(self, value: int) -> CData:
         if abs(value) < 2**63:
-            return self._call(lib.sable_vectors_add_integer, value)
+            return self._call(lib.sable_vectors_add_clear, value)
         return (self + np.array([value], object))._handle
 
     def _multiply_scalar(self, value: int) -> CData:
         if abs(value) < 2**63:
-            return self._call(lib.sable_vectors_multiply_integer, value)
+            return self._call(lib.sable_vectors_multiply_clear, value)
         return (self * np.array([value], object))._handle
 
     def _times_matrix(self, matrix: Array) -> Vectors:

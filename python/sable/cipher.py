@@ -65,7 +65,7 @@ class Cipher:
         self._original = create(
             lib.sable_cipher_create, OUT, c_text(name), *_sized("the key", key), options
         )
-        info = lib.sable_cipher_describe(self._original)
+        info = lib.sable_cipher_info_of(self._original)
         self.name: str = text(info.name)
         self.block_size: int = info.block_size
         self.iv_size: int = info.iv_size
@@ -99,7 +99,7 @@ class Cipher:
                 )
             size, tag = self._encrypt(device, target.buffer, source.buffer, iv, aad)
             if tag and target.gpu:
-                device.call(lib.sable_buffer_write, target.part(size, len(tag)), tag, len(tag))
+                device._call(lib.sable_buffer_write, target.part(size, len(tag)), tag, len(tag))
             elif tag:
                 ffi.memmove(target.part(size, len(tag)).address, tag, len(tag))
         return size + len(tag)
@@ -114,7 +114,7 @@ class Cipher:
             if size < 0:
                 raise DataError(f"{source.size} bytes are too few to end in a tag of {_TAG_SIZE}")
             if self._is_gcm and source.gpu:
-                device.call(lib.sable_buffer_read, tag, len(tag), source.part(size, len(tag)))
+                device._call(lib.sable_buffer_read, tag, len(tag), source.part(size, len(tag)))
                 device.wait()
             elif self._is_gcm:
                 ffi.memmove(tag, source.part(size, len(tag)).address, len(tag))
@@ -166,7 +166,7 @@ class Cipher:
         device = self._device or next(iter(gpus), None) or Device("cpu")
         if gpus - {device}:
             raise ArgumentError(f"the array is on {gpus.pop().name}, the cipher on {device.name}")
-        with device.hold():
+        with device._hold():
             # This covers the stream that an array names, and PyTorch's, which names none.
             if gpus:
                 call(lib.sable_device_wait, device._handle)
@@ -181,7 +181,7 @@ class Cipher:
         The caller holds the device.
         """
         if device not in self._handles:
-            copy = create(lib.sable_cipher_copy, OUT, self._original, dispose=device.dispose)
+            copy = create(lib.sable_cipher_copy, OUT, self._original, dispose=device._dispose)
             self._handles[device] = copy
         return self._handles[device]
 
@@ -193,7 +193,7 @@ class Cipher:
         self, function: CFunction, device: Device, out: CData, data: CData, iv: BufferLike
     ) -> int:
         written = ffi.new("size_t *")
-        device.call(function, self._handle_on(device), out, written, data, *_sized("the IV", iv))
+        device._call(function, self._handle_on(device), out, written, data, *_sized("the IV", iv))
         return int(written[0])
 
     def _encrypt(
@@ -204,7 +204,9 @@ class Cipher:
             return self._crypt(lib.sable_cipher_encrypt, device, out, data, iv), b""
         tag = ffi.new("char[]", _TAG_SIZE)
         rest = (*_sized("the IV", iv), *_sized("aad", aad))
-        device.call(lib.sable_cipher_seal, self._handle_on(device), out, tag, len(tag), data, *rest)
+        device._call(
+            lib.sable_cipher_seal, self._handle_on(device), out, tag, len(tag), data, *rest
+        )
         return data.size, bytes(ffi.buffer(tag))
 
     def _decrypt(
@@ -224,5 +226,5 @@ class Cipher:
         if (size := len(host_bytes("the tag", tag))) != _TAG_SIZE:
             raise ArgumentError(f"{self.name} needs its tag of {_TAG_SIZE} bytes, not {size}")
         rest = (*_sized("the tag", tag), *_sized("the IV", iv), *_sized("aad", aad))
-        device.call(lib.sable_cipher_open, self._handle_on(device), out, data, *rest)
+        device._call(lib.sable_cipher_open, self._handle_on(device), out, data, *rest)
         return int(data.size)

@@ -80,14 +80,14 @@ def bootstrap_keygen(
     A GPU as `device` is quicker, and holds the secret key until the work is done.
     """
     needs = struct(
-        "sable_bootstrap_needs",
+        "sable_ckks_bootstrap_needs",
         depth=depth,
         magnitude=magnitude,
         polynomial_size=polynomial_size,
         allow_insecure=allow_insecure,
     )
     params = struct("sable_rlwe_params")
-    call(lib.sable_bootstrap_params_choose, params, needs)
+    call(lib.sable_ckks_bootstrap_params_choose, params, needs)
     return rlwe_keys(params, rotations, slots, device)
 
 

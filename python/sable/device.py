@@ -26,7 +26,7 @@ class Device:
     _known: ClassVar[dict[CData, Device]] = {}
 
     _handle: CData
-    _stream: CData
+    _stream_handle: CData
     _lock: threading.RLock
     _in_call: bool
     _lost_in_fork = False
@@ -41,7 +41,7 @@ class Device:
             return cls._known[found[0]]
         self = super().__new__(cls)
         self._handle = found[0]
-        self._stream = _ffi.create(lib.sable_stream_create, self._handle, OUT)
+        self._stream_handle = _ffi.create(lib.sable_stream_create, self._handle, OUT)
         self._lock = threading.RLock()
         self._in_call = False
         self._garbage = deque()
@@ -67,12 +67,12 @@ class Device:
 
     def wait(self) -> None:
         """Waits for the queued work. Decrypting and saving do so by themselves."""
-        self.call(lib.sable_stream_wait)
+        self._call(lib.sable_stream_wait)
 
     # The rest is for the package's own modules.
 
     @contextmanager
-    def hold(self) -> Iterator[None]:
+    def _hold(self) -> Iterator[None]:
         """Keeps other threads off the device over several calls. It may be nested."""
         try:
             with self._lock:
@@ -81,33 +81,33 @@ class Device:
             self._collect()
 
     @contextmanager
-    def stream(self) -> Iterator[CData]:
-        """The stream, for one call that does not take it first. `call` refuses meanwhile."""
+    def _stream(self) -> Iterator[CData]:
+        """The stream, for one call that does not take it first. `_call` refuses meanwhile."""
         if self._lost_in_fork:
             raise DeviceError(
                 f"{self.name} was opened before this process was forked, and stays the parent's; "
                 'start processes with multiprocessing\'s "spawn", or use the device "cpu"'
             )
-        with self.hold():
+        with self._hold():
             if self._in_call:
                 raise ArgumentError(f"a callback cannot use {self.name}, whose work called it")
             try:
                 self._in_call = True
-                yield self._stream
+                yield self._stream_handle
             finally:
                 self._in_call = False
 
-    def call(self, function: CFunction, *arguments: object) -> None:
+    def _call(self, function: CFunction, *arguments: object) -> None:
         """`_ffi.call`, with the stream before the arguments."""
-        with self.stream() as stream:
+        with self._stream() as stream:
             _ffi.call(function, stream, *arguments)
 
-    def create(self, function: CFunction, *arguments: object, borrows: object = None) -> CData:
+    def _create(self, function: CFunction, *arguments: object, borrows: object = None) -> CData:
         """`_ffi.create`, with the stream before the arguments."""
-        with self.stream() as stream:
-            return _ffi.create(function, stream, *arguments, borrows=borrows, dispose=self.dispose)
+        with self._stream() as stream:
+            return _ffi.create(function, stream, *arguments, borrows=borrows, dispose=self._dispose)
 
-    def dispose(self, free: CFunction, pointer: CData, borrowed: object) -> None:
+    def _dispose(self, free: CFunction, pointer: CData, borrowed: object) -> None:
         """Freeing uses the stream, but a finalizer may run anywhere and so must never wait."""
         self._garbage.append((free, pointer, borrowed))
         self._collect()

@@ -103,7 +103,7 @@ class Context:
             "Galois keys": (lib.sable_seal_galois_keys_load, galois_keys),
         }
         self._keys = {
-            name: _ffi.create(load, self._handle, OUT, ffi.NULL, *_span(source))
+            name: _ffi.create(load, OUT, ffi.NULL, self._handle, *_span(source))
             for name, (load, source) in offered.items()
             if source is not None
         }
@@ -142,15 +142,15 @@ class Context:
             encoder, given = many, [ffi.from_buffer(kind, np.ascontiguousarray(array)), len(array)]
         else:
             encoder, given = one, [array.item()]
-        return Plaintext(self, self.device.create(encoder, OUT, self._handle, *given, *place))
+        return Plaintext(self, self.device._create(encoder, OUT, self._handle, *given, *place))
 
     def encrypt(self, plaintext: Plaintext) -> Ciphertext:
         """The server's own values, under the client's public key."""
         key, plain = self._key("public key"), Plaintext._handle_of(plaintext)
-        return Ciphertext(self, self.device.create(lib.sable_seal_encrypt, OUT, key, plain))
+        return Ciphertext(self, self.device._create(lib.sable_seal_encrypt, OUT, key, plain))
 
     def _load(self, function: CFunction, source: Source) -> CData:
-        return self.device.create(function, OUT, ffi.NULL, self._handle, *_span(source))
+        return self.device._create(function, OUT, ffi.NULL, self._handle, *_span(source))
 
     def _key(self, name: str) -> CData:
         if name in self._keys:
@@ -202,7 +202,7 @@ class _Data:
             raise ArgumentError(f"the compression is none, zlib or zstd, not {compression!r}")
         room, size = np.empty(self._info.save_size, np.uint8), ffi.new("size_t *")
         save = getattr(lib, f"sable_seal_{self._kind}_save")
-        self.context.device.call(
+        self.context.device._call(
             save, ffi.from_buffer(room), len(room), size, self._handle, _COMPRESSIONS[compression]
         )
         return room[: size[0]].tobytes()
@@ -238,7 +238,7 @@ class Ciphertext(_Data, Opaque):
     # SEAL's steps
 
     def _step(self, function: CFunction, *arguments: object) -> Ciphertext:
-        return Ciphertext(self.context, self.context.device.create(function, OUT, *arguments))
+        return Ciphertext(self.context, self.context.device._create(function, OUT, *arguments))
 
     def _with(self, other: object, encrypted: CFunction, plain: CFunction) -> Ciphertext:
         if isinstance(other, Plaintext):

@@ -34,7 +34,7 @@ class Result:
         """Results come from `Table.query` and `load`."""
         self._handle = handle
         count = lib.sable_result_column_count(handle)
-        self._columns = describe_columns(lib.sable_result_column, handle, count)
+        self._columns = describe_columns(lib.sable_result_describe_column, handle, count)
         self.sql: str = text(lib.sable_result_query(handle))
 
     @classmethod
@@ -67,7 +67,7 @@ class Table:
             file.remember()
         self._schema = lib.sable_table_schema(self._handle)
         count = lib.sable_schema_column_count(self._schema)
-        self._columns = describe_columns(lib.sable_schema_column, self._schema, count)
+        self._columns = describe_columns(lib.sable_schema_describe_column, self._schema, count)
 
     @classmethod
     def load(cls, *parts: Table | StrPath) -> Table:
@@ -127,10 +127,10 @@ class Table:
         with row_progress(progress) as report:
             options = struct("sable_query_options", progress=report)
             if path is not None:
-                device.call(lib.sable_query_write, c_path(path), server, query, options)
+                device._call(lib.sable_query_write, c_path(path), server, query, options)
                 return Result.load(path)
-            partial = device.create(lib.sable_query_run, OUT, server, query, 0, len(self), options)
-        return Result(device.create(lib.sable_query_finish, OUT, server, query, partial))
+            partial = device._create(lib.sable_query_run, OUT, server, query, 0, len(self), options)
+        return Result(device._create(lib.sable_query_finish, OUT, server, query, partial))
 
     def explain(
         self,
@@ -143,7 +143,7 @@ class Table:
         """What `query` would take. It runs nothing, but refuses what `query` would refuse."""
         cost = struct("sable_query_cost")
         query = self._prepare(sql, parameters)
-        Device(device).call(lib.sable_query_explain, cost, server_of(key)._handle, query)
+        Device(device)._call(lib.sable_query_explain, cost, server_of(key)._handle, query)
         return Cost(**{field.name: getattr(cost, field.name) for field in fields(Cost)})
 
     def decrypt(self, key: Keys | SecretKey, *, for_sharing: bool = False) -> Answer:

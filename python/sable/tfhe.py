@@ -61,7 +61,7 @@ def encrypt(
         raise TypeError("a public key encrypts only into a file: use tfhe.encrypt_to_file")
     secret, device = secret_of(key, "tfhe"), Device(device)
     clear = _clear_arguments(values, type)
-    handle = device.create(lib.sable_integers_encrypt, OUT, secret._handle, *clear)
+    handle = device._create(lib.sable_integers_encrypt, OUT, secret._handle, *clear)
     return Integers(handle, device, key if isinstance(key, Keys) else None)
 
 
@@ -77,7 +77,7 @@ def encrypt_to_file(
         encrypt(chosen, values, type, device="cpu").save(path)
     else:
         clear = _clear_arguments(values, type)
-        call(lib.sable_integers_encrypt_public, c_path(path), chosen._handle, *clear)
+        call(lib.sable_integers_encrypt_to_file_public, c_path(path), chosen._handle, *clear)
 
 
 def load(
@@ -86,10 +86,10 @@ def load(
     """Without the server key, the array can be decrypted but not computed on."""
     device = Device(device)
     if key is None:
-        handle = device.create(lib.sable_integers_load, OUT, c_path(path))
+        handle = device._create(lib.sable_integers_load, OUT, c_path(path))
     else:
         server = server_of(key, "tfhe")
-        handle = device.create(lib.sable_integers_receive, OUT, server._handle, c_path(path))
+        handle = device._create(lib.sable_integers_receive, OUT, server._handle, c_path(path))
     return Integers(handle, device, key)
 
 

@@ -73,10 +73,10 @@ def transcipher(
         call(lib.sable_records_check, schema, ciphertext, size, size, b"the data")
         file = TableFile(path)
         device = Device(device)
-        engine = device.create(
+        engine = device._create(
             lib.sable_transcipher_create, OUT, server._handle, wrapped._handle, borrows=server
         )
-        with row_progress(progress) as report, device.stream():
+        with row_progress(progress) as report, device._stream():
             records.progress = report
             call(lib.sable_transcipher_table, engine, c_path(file.path), records, ciphertext, size)
     return Table([file])

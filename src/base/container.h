@@ -70,6 +70,7 @@ typedef struct sbl_reader {
   uint8_t identity[32]; /* the header's checksum: the same only for copies of one file */
   sbl_section *sections;
   size_t section_count;
+  size_t optional_count; /* that follow those: a later version's, which are only verified */
 } sbl_reader;
 
 /* Checks the header, and that the sections fill the file up to its end mark. */

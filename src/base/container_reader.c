@@ -124,12 +124,26 @@ static sable_status list_sections(sbl_reader *reader, uint64_t offset) {
   }
 }
 
+static bool is_optional(uint32_t tag) {
+  return (uint8_t)tag >= 'a' && (uint8_t)tag <= 'z';
+}
+
+static void set_optional_sections_aside(sbl_reader *reader) {
+  while (reader->section_count > 0 &&
+         is_optional(reader->sections[reader->section_count - 1].tag)) {
+    reader->section_count--;
+    reader->optional_count++;
+  }
+}
+
 static sable_status read_structure(sbl_reader *reader) {
   uint64_t header_end = 0;
   if (!reader->memory)
     SBL_TRY(open_file(reader, reader->path));
   SBL_TRY(read_header(reader, &header_end));
-  return list_sections(reader, header_end);
+  SBL_TRY(list_sections(reader, header_end));
+  set_optional_sections_aside(reader);
+  return SABLE_OK;
 }
 
 static sable_status open_reader(sbl_reader **reader, const char *path, const void *memory,
@@ -177,7 +191,7 @@ sable_status sbl_reader_open_memory(sbl_reader **reader, const char *name, const
 
 static sable_status find_section(const sbl_reader *reader, const sbl_section **section,
                                  size_t index, uint32_t tag) {
-  if (index >= reader->section_count || reader->sections[index].tag != tag)
+  if (index >= reader->section_count + reader->optional_count || reader->sections[index].tag != tag)
     return SBL_DAMAGED(reader, "a section is missing");
   *section = &reader->sections[index];
   return SABLE_OK;

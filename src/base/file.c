@@ -93,7 +93,7 @@ sable_status sable_file_verify(const char *path) {
   sbl_reader *reader = NULL;
   SBL_TRY(sbl_reader_open(&reader, path));
   sable_status status = SABLE_OK;
-  for (size_t i = 0; status == SABLE_OK && i < reader->section_count; i++)
+  for (size_t i = 0; status == SABLE_OK && i < reader->section_count + reader->optional_count; i++)
     status = verify_section(reader, i);
   sbl_reader_free(reader);
   return status;

@@ -31,7 +31,9 @@ void sbl_set_error(const char *format, ...) {
 
 static sable_status stated_size(size_t *size, const void *theirs) {
   memcpy(size, theirs, sizeof *size);
-  if (*size < sizeof *size || *size > LARGEST_STRUCT)
+  /* No struct is its size alone: that is the size of a pointer to it, and would drop every field.
+   */
+  if (*size <= sizeof *size || *size > LARGEST_STRUCT)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "struct_size is %zu; set it to the size of the struct",
                     *size);
   return SABLE_OK;

@@ -135,9 +135,9 @@ static sable_status run_on_device(sable_stream *stream, sable_cipher *cipher, cb
   return status == SABLE_OK ? waited : status;
 }
 
-sable_status sable_cipher_batch(sable_stream *stream, sable_cipher *cipher,
-                                sable_cipher_direction direction, sable_buffer out, sable_buffer in,
-                                sable_buffer ivs, const size_t *sizes, size_t count) {
+sable_status sable_cipher_batch(sable_stream *stream, sable_cipher *cipher, sable_buffer out,
+                                sable_cipher_direction direction, sable_buffer in, sable_buffer ivs,
+                                const size_t *sizes, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(cipher);
   SBL_TRY(sbl_check_direction(direction));

@@ -95,7 +95,7 @@ void sable_cipher_free(sable_cipher *cipher) {
   sbl_secret_free(cipher);
 }
 
-const sable_cipher_info *sable_cipher_describe(const sable_cipher *cipher) {
+const sable_cipher_info *sable_cipher_info_of(const sable_cipher *cipher) {
   return cipher ? &cipher->algorithm->info : NULL;
 }
 

@@ -8,7 +8,7 @@
 
 enum { MOST_SCRATCH = 128 << 20 };
 
-sable_buffer sable_host(const void *memory, size_t size) {
+sable_buffer sable_host_buffer(const void *memory, size_t size) {
   return sbl_host_data(memory, size);
 }
 

@@ -142,8 +142,8 @@ static chain_outcome try_chain(sable_rlwe_params *params, sbl_ckks_chain_builder
                                   .magnitude = needs->magnitude,
                                   .promise = needs->stays_small ? needs->result_magnitude : 0,
                                   .scales = {exp2(chain->scale_bits)}};
-  if (!build(params, chain) || sable_ckks_params_set(params, &settings) != SABLE_OK ||
-      sable_ckks_params_get(&settings, params) != SABLE_OK)
+  if (!build(params, chain) || sable_ckks_params_complete(params, &settings) != SABLE_OK ||
+      sable_ckks_settings_of(&settings, params) != SABLE_OK)
     return CHAIN_LACKS_PRIMES;
   const sable_rlwe_level base = params->levels[0];
   double stray = chain->base_bits - sbl_rlwe_prime_bits(params, base.first_prime, base.prime_count);

@@ -157,15 +157,15 @@ static sable_status check_operands(const sable_stream *stream, const sable_vecto
                                    ckks_constant constant) {
   SBL_TRY(sbl_ckks_vectors_check(stream, in));
   if (!isfinite(constant.real) || !isfinite(constant.imaginary))
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the constant is %g%+gi; it must be finite",
-                    constant.real, constant.imaginary);
+    return SBL_FAIL(SABLE_ERROR_DATA, "the constant is %g%+gi; it must be finite", constant.real,
+                    constant.imaginary);
   const sbl_ckks_state state = sbl_ckks_state_of(&in->array.shape.state);
   return constant.imaginary == 0 ? SABLE_OK
                                  : sbl_ckks_check_complex(&state, in->array.shape.context);
 }
 
-sable_status sable_ckks_add_constant(sable_stream *stream, sable_vectors **out,
-                                     const sable_vectors *in, double real, double imaginary) {
+sable_status sable_ckks_add_clear(sable_stream *stream, sable_vectors **out,
+                                  const sable_vectors *in, double real, double imaginary) {
   SBL_REQUIRE(out);
   const ckks_constant constant = {real, imaginary};
   sbl_rlwe_array *made = NULL;
@@ -175,8 +175,8 @@ sable_status sable_ckks_add_constant(sable_stream *stream, sable_vectors **out,
   return sbl_vectors_publish(stream, out, &made, status);
 }
 
-sable_status sable_ckks_multiply_constant(sable_stream *stream, sable_vectors **out,
-                                          const sable_vectors *in, double real, double imaginary) {
+sable_status sable_ckks_multiply_clear(sable_stream *stream, sable_vectors **out,
+                                       const sable_vectors *in, double real, double imaginary) {
   SBL_REQUIRE(out);
   const ckks_constant constant = {real, imaginary};
   sbl_rlwe_array *made = NULL;

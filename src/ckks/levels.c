@@ -35,7 +35,7 @@ sable_status sbl_ckks_descend(sbl_rlwe_shape *shape, sbl_ckks_state *state) {
   const sable_rlwe_context *context = shape->context;
   if (shape->level == 0 && sbl_ckks_settings(context)->reserved_levels > 0)
     return SBL_FAIL(SABLE_ERROR_NOISE, "no level is left for this product; bootstrap earlier, or "
-                                       "multiply through a sable_evaluator");
+                                       "multiply through a sable_ckks_evaluator");
   if (shape->level == 0)
     return SBL_FAIL(SABLE_ERROR_NOISE,
                     "no level is left for this product: it needs depth %u, and the keys have depth "

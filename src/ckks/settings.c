@@ -89,7 +89,8 @@ static sable_status check_settings(const sable_ckks_settings *settings, uint32_t
   return SABLE_OK;
 }
 
-sable_status sable_ckks_params_set(sable_rlwe_params *params, const sable_ckks_settings *settings) {
+sable_status sable_ckks_params_complete(sable_rlwe_params *params,
+                                        const sable_ckks_settings *settings) {
   SBL_REQUIRE(params);
   SBL_REQUIRE(settings);
   sable_rlwe_params ours;
@@ -121,7 +122,7 @@ static sable_status read_settings(sable_ckks_settings *settings, const sable_rlw
   SBL_TRY(check_levels(params));
   if (params->scheme_size != stored_size(params->level_count))
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
-                    "the parameters lack a scale for each level; call sable_ckks_params_set");
+                    "the parameters lack a scale for each level; call sable_ckks_params_complete");
   double head[HEAD_COUNT];
   memcpy(head, params->scheme_bytes, sizeof head);
   *settings = (sable_ckks_settings){sizeof *settings, .magnitude = head[0], .promise = head[1]};
@@ -133,7 +134,8 @@ static sable_status read_settings(sable_ckks_settings *settings, const sable_rlw
   return check_settings(settings, params->level_count);
 }
 
-sable_status sable_ckks_params_get(sable_ckks_settings *settings, const sable_rlwe_params *params) {
+sable_status sable_ckks_settings_of(sable_ckks_settings *settings,
+                                    const sable_rlwe_params *params) {
   SBL_REQUIRE(settings);
   SBL_REQUIRE(params);
   sable_rlwe_params ours;
@@ -160,7 +162,7 @@ void sbl_ckks_name(char name[SABLE_PARAMS_NAME_SIZE], const sable_rlwe_context *
   const uint32_t size = context->params.polynomial_size;
   if (settings->reserved_levels > 0)
     (void)snprintf(name, SABLE_PARAMS_NAME_SIZE, "ckks%u-bootstrap depth=%u", (uint8_t)ilogb(size),
-                   (uint8_t)(context->top_level - SABLE_BOOTSTRAP_ENTRY_LEVEL));
+                   (uint8_t)(context->top_level - SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL));
   else
     (void)snprintf(name, SABLE_PARAMS_NAME_SIZE, "N=%u depth=%u scale=2^%.0f", size,
                    context->top_level, log2(settings->scales[context->top_level]));

@@ -134,8 +134,8 @@ typedef struct sbl_rotate_sum_job {
   sable_glwe_shape shape;
 } sbl_rotate_sum_job;
 
-/* As sable_modulus_switch. The sum of the errors is that of integers: it may pass 64 bits, so sum
- * their halves and their odd bits apart. `out` may be `in`. */
+/* As sable_torus_modulus_switch. The sum of the errors is that of integers: it may pass 64 bits, so
+ * sum their halves and their odd bits apart. `out` may be `in`. */
 typedef struct sbl_modulus_switch_job {
   void *out;
   const void *in;
@@ -145,8 +145,8 @@ typedef struct sbl_modulus_switch_job {
   bool centred;
 } sbl_modulus_switch_job;
 
-/* As sable_sample_extract. For coefficient c, word j of each mask polynomial A becomes A[c - j] if
- * j <= c and -A[N + c - j] otherwise, and the body is B[c]. */
+/* As sable_torus_sample_extract. For coefficient c, word j of each mask polynomial A becomes A[c -
+ * j] if j <= c and -A[N + c - j] otherwise, and the body is B[c]. */
 typedef struct sbl_extract_job {
   void *out;
   const void *in;

@@ -113,8 +113,8 @@ static sable_status write_messages(sable_stream *stream, sable_integers *integer
                                    const uint32_t *messages) {
   sable_tfhe_blocks *zeros = integers->blocks;
   SBL_TRY(sable_buffer_zero(stream, zeros->words));
-  const sable_status status = sable_tfhe_add_clear(stream, &integers->blocks, zeros,
-                                                   (const int32_t *)messages, zeros->count);
+  const sable_status status = sable_tfhe_blocks_add_clear(stream, &integers->blocks, zeros,
+                                                          (const int32_t *)messages, zeros->count);
   sable_tfhe_blocks_free(zeros);
   return status;
 }

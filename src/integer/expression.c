@@ -175,10 +175,10 @@ sable_term sable_expression_literal(sable_expression *expression, int64_t value)
   return term;
 }
 
-void sable_expression_set_form(sable_expression *expression, sable_form form) {
+void sable_expression_set_form(sable_expression *expression, sable_expression_form form) {
   if ((unsigned)form > SABLE_FORM_SHALLOW)
-    sbl_expression_fail(expression,
-                        SBL_FAIL(SABLE_ERROR_ARGUMENT, "%d is no sable_form", (int)form));
+    sbl_expression_fail(
+        expression, SBL_FAIL(SABLE_ERROR_ARGUMENT, "%d is no sable_expression_form", (int)form));
   if (sbl_is_recording(expression))
     expression->form = form;
 }

@@ -58,7 +58,7 @@ void sable_integers_free(sable_integers *integers) {
 sable_status sbl_integers_unpack(sable_stream *stream, sable_integers *integers,
                                  const sable_server_key *key, sable_tfhe_packed *packed) {
   const sable_status status =
-      key ? sable_tfhe_unpack(stream, &integers->blocks, key, packed, 0, packed->count)
+      key ? sable_tfhe_blocks_unpack(stream, &integers->blocks, key, packed, 0, packed->count)
           : sbl_tfhe_unpack_range(stream, &integers->blocks, packed, 0, packed->count);
   if (packed->form == SBL_TFHE_FORM_SEEDED)
     integers->seeded = packed;
@@ -191,7 +191,8 @@ sable_status sable_integers_decrypt(sable_stream *stream, void *values, size_t v
   uint32_t *messages = sbl_secret_alloc(in->blocks->count, sizeof *messages);
   if (!messages)
     return SABLE_ERROR_MEMORY;
-  sable_status status = sable_tfhe_decrypt(stream, messages, in->blocks->count, key, in->blocks);
+  sable_status status =
+      sable_tfhe_blocks_decrypt(stream, messages, in->blocks->count, key, in->blocks);
   if (status == SABLE_OK)
     status = sbl_decode_values(values, value_size, count, in->type, messages);
   sbl_secret_free(messages);

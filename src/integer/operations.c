@@ -157,8 +157,8 @@ ON_CLEAR(sable_integers_rotate_right_clear, SBL_OP_ROTATE_RIGHT, in, uint32_t, a
 /* ---- Calls with more to say ---- */
 
 sable_status sable_integers_cast(sable_stream *stream, sable_integers **out,
-                                 const sable_server_key *key, sable_signedness signedness,
-                                 uint32_t bits, const sable_integers *in) {
+                                 const sable_server_key *key, const sable_integers *in,
+                                 sable_signedness signedness, uint32_t bits) {
   call what = on_one(SBL_OP_CAST, in);
   what.signedness = signedness;
   what.bits = bits;

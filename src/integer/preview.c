@@ -16,9 +16,9 @@ static size_t memory_of(const sbl_engine *engine, const sbl_program *program, si
                            engine->block_size);
 }
 
-sable_status sable_expression_cost(sable_stream *stream, sable_cost *cost,
-                                   const sable_tfhe_params *params,
-                                   const sable_expression *expression, size_t count) {
+sable_status sable_expression_explain(sable_stream *stream, sable_expression_cost *cost,
+                                      const sable_tfhe_params *params,
+                                      const sable_expression *expression, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(cost);
   SBL_TRY(sable_expression_status(expression));
@@ -33,12 +33,13 @@ sable_status sable_expression_cost(sable_stream *stream, sable_cost *cost,
   sbl_program *program = NULL;
   SBL_TRY(sbl_expression_compile(&engine, &program, expression, count));
   const sbl_cost lane = sbl_program_cost(program);
-  const sable_cost ours = {.struct_size = sizeof ours,
-                           .bootstraps = sbl_size_multiply(lane.bootstraps, count),
-                           .circuit_bootstraps = sbl_size_multiply(lane.circuit_bootstraps, count),
-                           .levels = lane.depth,
-                           .memory = memory_of(&engine, program, count),
-                           .seconds = sbl_engine_seconds(&engine, program, count)};
+  const sable_expression_cost ours = {.struct_size = sizeof ours,
+                                      .bootstraps = sbl_size_multiply(lane.bootstraps, count),
+                                      .circuit_bootstraps =
+                                          sbl_size_multiply(lane.circuit_bootstraps, count),
+                                      .levels = lane.depth,
+                                      .device_bytes = memory_of(&engine, program, count),
+                                      .seconds = sbl_engine_seconds(&engine, program, count)};
   sbl_program_free(program);
   return sbl_struct_write(cost, &ours, sizeof ours);
 }

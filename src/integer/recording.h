@@ -60,7 +60,7 @@ struct sable_expression {
   size_t data_capacity;
   size_t input_count;
   size_t output_count;
-  sable_form form;
+  sable_expression_form form;
   sable_status status;
   char message[256];
 };

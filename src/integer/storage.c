@@ -37,15 +37,16 @@ sable_status sable_integers_save(sable_stream *stream, const sable_integers *in,
     return write_file(path, in->type, in->seeded);
   }
   sable_tfhe_packed *whole = NULL;
-  SBL_TRY(sable_tfhe_pack(stream, &whole, in->blocks));
+  SBL_TRY(sable_tfhe_blocks_pack(stream, &whole, in->blocks));
   const sable_status status = write_file(path, in->type, whole);
   sable_tfhe_packed_free(whole);
   return status;
 }
 
-sable_status sable_integers_encrypt_public(const char *path, const sable_public_key *key,
-                                           sable_signedness signedness, uint32_t bits,
-                                           const void *values, size_t value_size, size_t count) {
+sable_status sable_integers_encrypt_to_file_public(const char *path, const sable_public_key *key,
+                                                   sable_signedness signedness, uint32_t bits,
+                                                   const void *values, size_t value_size,
+                                                   size_t count) {
   SBL_REQUIRE(path);
   sbl_type type = {0};
   sable_tfhe_packed *packed = NULL;
@@ -72,7 +73,7 @@ static sable_status read_blocks(sable_tfhe_packed **packed, const sbl_reader *re
   uint8_t *bytes = NULL;
   size_t size = 0;
   SBL_TRY(sbl_reader_load(reader, &bytes, &size, 1, BLOCKS_TAG, SIZE_MAX));
-  const sable_status status = sable_tfhe_packed_parse(packed, bytes, size);
+  const sable_status status = sable_tfhe_packed_from_bytes(packed, bytes, size);
   sbl_free(bytes);
   return status == SABLE_OK ? status : SBL_FAIL(status, "%s: %s", reader->path, sable_last_error());
 }

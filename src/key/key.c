@@ -31,7 +31,7 @@ static sable_status find_loader(const scheme_loader **loader, const sbl_owner *o
       *loader = &loaders[i];
       return SABLE_OK;
     }
-  return SBL_FAIL(SABLE_ERROR_UNSUPPORTED,
+  return SBL_FAIL(SABLE_ERROR_FORMAT,
                   "%s is for scheme number %u, which Sable %s does not know; upgrade it", what,
                   (unsigned)owner->scheme, sable_version());
 }

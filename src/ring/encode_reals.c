@@ -31,8 +31,8 @@ static sable_status refuse(const sbl_encoding *call, size_t index, double magnit
   const char *place = reals->job.packing == SBL_COEFFICIENTS ? "coefficient" : "slot";
   const size_t per_item = call->counts.per_item;
   if (call->batch->count == 1)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "%s %zu %s", place, index, sable_last_error());
-  return SBL_FAIL(SABLE_ERROR_ARGUMENT, "%s %zu of vector %zu %s", place, index % per_item,
+    return SBL_FAIL(SABLE_ERROR_DATA, "%s %zu %s", place, index, sable_last_error());
+  return SBL_FAIL(SABLE_ERROR_DATA, "%s %zu of vector %zu %s", place, index % per_item,
                   index / per_item, sable_last_error());
 }
 
@@ -183,7 +183,7 @@ static uint64_t significand_of(double value, int *exponent) {
 sable_status sbl_real_residues(uint64_t *residues, double value, double scale,
                                const sable_ring *ring, sable_basis basis) {
   if (!isfinite(value) || !isfinite(scale))
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+    return SBL_FAIL(SABLE_ERROR_DATA,
                     "the constant is %g, at scale %g; only finite numbers can be encoded", value,
                     scale);
   int exponent = 0;

@@ -148,13 +148,13 @@ static sable_status add_integer(sable_stream *stream, sbl_rlwe_array **out, cons
   return sbl_rlwe_scheme_for(&in->array)->add_integer(stream, out, &in->array, value, subtract);
 }
 
-sable_status sable_vectors_add_integer(sable_stream *stream, sable_vectors **out,
-                                       const sable_vectors *in, int64_t value) {
+sable_status sable_vectors_add_clear(sable_stream *stream, sable_vectors **out,
+                                     const sable_vectors *in, int64_t value) {
   SBL_PUBLISH(stream, out, add_integer(stream, &made, in, value, false));
 }
 
-sable_status sable_vectors_subtract_integer(sable_stream *stream, sable_vectors **out,
-                                            const sable_vectors *in, int64_t value) {
+sable_status sable_vectors_subtract_clear(sable_stream *stream, sable_vectors **out,
+                                          const sable_vectors *in, int64_t value) {
   SBL_PUBLISH(stream, out, add_integer(stream, &made, in, value, true));
 }
 
@@ -267,8 +267,8 @@ static sable_status multiply_integer(sable_stream *stream, sbl_rlwe_array **out,
   return sbl_rlwe_scheme_for(&in->array)->multiply_integer(stream, out, &in->array, value);
 }
 
-sable_status sable_vectors_multiply_integer(sable_stream *stream, sable_vectors **out,
-                                            const sable_vectors *in, int64_t value) {
+sable_status sable_vectors_multiply_clear(sable_stream *stream, sable_vectors **out,
+                                          const sable_vectors *in, int64_t value) {
   SBL_PUBLISH(stream, out, multiply_integer(stream, &made, in, value));
 }
 

@@ -122,7 +122,7 @@ static sable_status encode_real(sable_stream *stream, sbl_seal_data **made,
   SBL_TRY(sbl_real_residues(residues, value, scale, batch.ring, batch.basis));
   const double room = sbl_basis_log2(batch.ring, batch.basis) - 1 - log2(scale);
   if (log2(fabs(value)) >= room)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+    return SBL_FAIL(SABLE_ERROR_DATA,
                     "the constant is %g, and at most %g fits at this level and scale", value,
                     exp2(room));
   return sable_ring_combine(stream, (*made)->polynomials,

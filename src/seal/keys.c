@@ -76,9 +76,9 @@ static sable_status load(const sable_seal_context *context, sbl_seal_keys **made
   return status;
 }
 
-sable_status sable_seal_public_key_load(const sable_seal_context *context,
-                                        sable_seal_public_key **key, size_t *used,
-                                        const void *bytes, size_t size) {
+sable_status sable_seal_public_key_load(sable_seal_public_key **key, size_t *used,
+                                        const sable_seal_context *context, const void *bytes,
+                                        size_t size) {
   sbl_seal_keys *made = NULL;
   const sable_status status = load(context, &made, key != NULL, (sbl_seal_input){bytes, size, used},
                                    SABLE_SEAL_CIPHERTEXT_OR_PUBLIC_KEY);
@@ -87,9 +87,9 @@ sable_status sable_seal_public_key_load(const sable_seal_context *context,
   return sbl_seal_loaded(used, status);
 }
 
-sable_status sable_seal_relin_keys_load(const sable_seal_context *context,
-                                        sable_seal_relin_keys **keys, size_t *used,
-                                        const void *bytes, size_t size) {
+sable_status sable_seal_relin_keys_load(sable_seal_relin_keys **keys, size_t *used,
+                                        const sable_seal_context *context, const void *bytes,
+                                        size_t size) {
   sbl_seal_keys *made = NULL;
   const sable_status status = load(context, &made, keys != NULL,
                                    (sbl_seal_input){bytes, size, used}, SABLE_SEAL_RELIN_KEYS);
@@ -98,9 +98,9 @@ sable_status sable_seal_relin_keys_load(const sable_seal_context *context,
   return sbl_seal_loaded(used, status);
 }
 
-sable_status sable_seal_galois_keys_load(const sable_seal_context *context,
-                                         sable_seal_galois_keys **keys, size_t *used,
-                                         const void *bytes, size_t size) {
+sable_status sable_seal_galois_keys_load(sable_seal_galois_keys **keys, size_t *used,
+                                         const sable_seal_context *context, const void *bytes,
+                                         size_t size) {
   sbl_seal_keys *made = NULL;
   const sable_status status = load(context, &made, keys != NULL,
                                    (sbl_seal_input){bytes, size, used}, SABLE_SEAL_GALOIS_KEYS);

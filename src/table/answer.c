@@ -241,7 +241,7 @@ size_t sable_answer_column_count(const sable_answer *answer) {
   return answer ? answer->select.column_count : 0;
 }
 
-const char *sable_answer_name(const sable_answer *answer, size_t column) {
+const char *sable_answer_column_name(const sable_answer *answer, size_t column) {
   return column < sable_answer_column_count(answer) ? answer->select.columns[column].column.name
                                                     : NULL;
 }
@@ -258,7 +258,7 @@ const char *sable_answer_cell(const sable_answer *answer, size_t row, size_t col
   return cell && cell->text != SBL_NONE ? answer->texts.bytes + cell->text : NULL;
 }
 
-sable_status sable_answer_describe_cell(const sable_answer *answer, sable_cell_info *info,
+sable_status sable_answer_describe_cell(sable_cell_info *info, const sable_answer *answer,
                                         size_t row, size_t column) {
   SBL_REQUIRE(answer);
   SBL_REQUIRE(info);

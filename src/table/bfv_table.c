@@ -128,7 +128,7 @@ static sable_status encode_constant(sable_stream *stream, sable_plaintexts **out
 static sable_status apply_constant(sable_stream *stream, sbl_packed_value *out,
                                    const sbl_packed_value *in, sbl_big constant, bool multiply) {
   if (sbl_big_bits(constant) < 64)
-    return (multiply ? sable_vectors_multiply_integer : sable_vectors_add_integer)(
+    return (multiply ? sable_vectors_multiply_clear : sable_vectors_add_clear)(
         stream, &out->vectors, in->vectors, (int64_t)constant.words[0]);
   sable_plaintexts *plain = NULL;
   SBL_TRY(encode_constant(stream, &plain, sbl_packed_shape(in)->context, constant));

@@ -13,9 +13,9 @@ static sable_status move_argument(sable_stream *stream, sable_vectors **out,
                                   const sbl_packed_value *in) {
   const double unit = pow(10, in->shift);
   sable_vectors *centred = NULL;
-  SBL_TRY(sable_ckks_add_constant(stream, &centred, in->vectors, -approximation->centre / unit, 0));
+  SBL_TRY(sable_ckks_add_clear(stream, &centred, in->vectors, -approximation->centre / unit, 0));
   const sable_status status =
-      sable_ckks_multiply_constant(stream, out, centred, unit / approximation->radius, 0);
+      sable_ckks_multiply_clear(stream, out, centred, unit / approximation->radius, 0);
   sable_vectors_free(centred);
   SBL_TRY(status);
   sbl_rlwe_shape *shape = &(*out)->array.shape;
@@ -44,7 +44,7 @@ static sable_status apply(sable_stream *stream, sable_vectors **out, const sable
   if (status == SABLE_OK)
     status = bound_against_approximation(&result->array.shape, approximation);
   if (status == SABLE_OK)
-    status = sable_ckks_multiply_constant(stream, out, result, approximation->factor, 0);
+    status = sable_ckks_multiply_clear(stream, out, result, approximation->factor, 0);
   sable_vectors_free(result);
   return status;
 }

@@ -41,7 +41,7 @@ static sable_status choose(sable_rlwe_params *params, const sable_table_needs *n
 
 static sable_status describe(sable_table_needs *needs, const sable_rlwe_context *context) {
   sable_ckks_settings settings = {.struct_size = sizeof settings};
-  SBL_TRY(sable_ckks_params_get(&settings, &context->params));
+  SBL_TRY(sable_ckks_settings_of(&settings, &context->params));
   /* A bit of the modulus goes to the sign. */
   const double headroom = context->level_bits[0] - log2(settings.scales[0]) - 1;
   *needs = (sable_table_needs){
@@ -125,8 +125,8 @@ static sbl_packed_value rounded_again(const sbl_packed_value *in, uint32_t shift
 static sable_status add_constant(sable_stream *stream, sbl_packed_value *out,
                                  const sbl_packed_value *in, sbl_big constant) {
   *out = rounded_again(in, in->shift);
-  return sable_ckks_add_constant(stream, &out->vectors, in->vectors,
-                                 sbl_big_to_real(constant, in->shift), 0);
+  return sable_ckks_add_clear(stream, &out->vectors, in->vectors,
+                              sbl_big_to_real(constant, in->shift), 0);
 }
 
 /* Zeros at the end go into the shift. The rest is an integer, which takes no level. */
@@ -139,15 +139,15 @@ static sable_status multiply_constant(sable_stream *stream, sbl_packed_value *ou
       break;
     constant = tenth;
   }
-  return sable_ckks_multiply_constant(stream, &out->vectors, in->vectors,
-                                      sbl_big_to_real(constant, 0), 0);
+  return sable_ckks_multiply_clear(stream, &out->vectors, in->vectors, sbl_big_to_real(constant, 0),
+                                   0);
 }
 
 static sable_status change_shift(sable_stream *stream, sbl_packed_value *out,
                                  const sbl_packed_value *in, uint32_t shift) {
   *out = rounded_again(in, shift);
-  return sable_ckks_multiply_constant(stream, &out->vectors, in->vectors,
-                                      pow(10, (double)in->shift - shift), 0);
+  return sable_ckks_multiply_clear(stream, &out->vectors, in->vectors,
+                                   pow(10, (double)in->shift - shift), 0);
 }
 
 /* ---- Decryption ---- */

@@ -38,6 +38,25 @@ sable_status sable_table_needs_named(sable_table_needs *needs, sable_scheme sche
   return sbl_struct_write(needs, &named, sizeof named);
 }
 
+/* A deep key fails at the default scale, so a failure offers a scale that does fit. */
+static sable_status choose_or_advise(sable_rlwe_params *params, const sbl_packed_scheme *scheme,
+                                     const sable_table_needs *needs) {
+  enum { SCALE_STEP = 10, LEAST_SCALE = 30, MOST_SCALE = 400 };
+  const sable_status status = scheme->choose(params, needs);
+  if (status == SABLE_OK || status == SABLE_ERROR_MEMORY || needs->scale_bits > MOST_SCALE)
+    return status;
+  sable_rlwe_params trial = {.struct_size = sizeof trial};
+  for (sable_table_needs less = *needs; less.scale_bits >= LEAST_SCALE + SCALE_STEP;) {
+    less.scale_bits -= SCALE_STEP;
+    if (scheme->choose(&trial, &less) == SABLE_OK)
+      return SBL_FAIL(
+          status,
+          "no ring holds depth %u at a scale of %u bits; give --scale-bits %u, or a lower depth",
+          needs->depth, needs->scale_bits, less.scale_bits);
+  }
+  return scheme->choose(params, needs); /* for its message */
+}
+
 sable_status sable_table_params_choose(sable_rlwe_params *params, const sable_table_needs *needs) {
   SBL_REQUIRE(params);
   SBL_REQUIRE(needs);
@@ -45,7 +64,9 @@ sable_status sable_table_params_choose(sable_rlwe_params *params, const sable_ta
   const sbl_packed_scheme *scheme = NULL;
   SBL_TRY(sbl_struct_read(&wanted, sizeof wanted, needs));
   SBL_TRY(find_scheme(&scheme, wanted.scheme));
-  return scheme->choose(params, &wanted);
+  sable_rlwe_params chosen = {.struct_size = sizeof chosen};
+  SBL_TRY(choose_or_advise(&chosen, scheme, &wanted));
+  return sbl_struct_write(params, &chosen, sizeof chosen);
 }
 
 sable_status sable_table_needs_met(sable_table_needs *needs, const sable_rlwe_context *context) {

@@ -119,7 +119,7 @@ static uint64_t first_row_of_share(const sable_query *query, uint32_t index,
   return row;
 }
 
-sable_status sable_query_share(const sable_query *query, uint64_t *first_row, uint64_t *row_count,
+sable_status sable_query_share(uint64_t *first_row, uint64_t *row_count, const sable_query *query,
                                uint32_t index, uint32_t worker_count) {
   SBL_REQUIRE(query);
   SBL_REQUIRE(first_row);

@@ -73,8 +73,8 @@ size_t sable_result_column_count(const sable_result *result) {
   return result ? result->select.column_count : 0;
 }
 
-sable_status sable_result_column(const sable_result *result, sable_column_info *info,
-                                 size_t index) {
+sable_status sable_result_describe_column(sable_column_info *info, const sable_result *result,
+                                          size_t index) {
   SBL_REQUIRE(result);
   SBL_REQUIRE(info);
   if (index >= result->select.column_count)

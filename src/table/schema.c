@@ -126,8 +126,8 @@ size_t sable_schema_column_count(const sable_schema *schema) {
   return schema ? schema->column_count : 0;
 }
 
-sable_status sable_schema_column(const sable_schema *schema, sable_column_info *info,
-                                 size_t index) {
+sable_status sable_schema_describe_column(sable_column_info *info, const sable_schema *schema,
+                                          size_t index) {
   SBL_REQUIRE(schema);
   SBL_REQUIRE(info);
   if (index >= schema->column_count)

@@ -187,7 +187,7 @@ static sable_status write_rows(sable_table_writer *writer, encryption *job,
   for (size_t i = 0; i < job->column_count; i++)
     SBL_TRY(prepare_column(job, i));
   writer->progress = progress;
-  SBL_TRY(sable_table_writer_add_with_nulls(writer, job->cells, job->nulls, job->row_count));
+  SBL_TRY(sable_table_writer_add(writer, job->cells, job->nulls, job->row_count));
   SBL_TRY(sbl_table_writer_flush(writer));
   progress->done = progress->total;
   SBL_TRY(sbl_progress_report(progress));

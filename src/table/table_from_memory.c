@@ -113,9 +113,8 @@ static sable_status check_rows(sable_table_writer *writer, const given_rows *row
   return status;
 }
 
-sable_status sable_table_writer_add_with_nulls(sable_table_writer *writer,
-                                               const void *const *columns, const bool *const *nulls,
-                                               size_t row_count) {
+sable_status sable_table_writer_add(sable_table_writer *writer, const void *const *columns,
+                                    const bool *const *nulls, size_t row_count) {
   SBL_TRY(sbl_table_writer_check_open(writer));
   if (row_count == 0)
     return SABLE_OK;
@@ -132,9 +131,4 @@ sable_status sable_table_writer_add_with_nulls(sable_table_writer *writer,
     SBL_TRY(sbl_table_writer_end_row(writer));
   }
   return SABLE_OK;
-}
-
-sable_status sable_table_writer_add(sable_table_writer *writer, const void *const *columns,
-                                    size_t row_count) {
-  return sable_table_writer_add_with_nulls(writer, columns, NULL, row_count);
 }

@@ -83,15 +83,15 @@ sable_status sbl_table_writer_open(sable_table_writer **writer, const sbl_key *k
   return status;
 }
 
-sable_status sable_table_writer_open(sable_table_writer **writer, const sable_secret_key *key,
-                                     const sable_schema *schema, const char *path) {
+sable_status sable_table_writer_open(sable_table_writer **writer, const char *path,
+                                     const sable_secret_key *key, const sable_schema *schema) {
   return sbl_table_writer_open(writer, (const sbl_key *)key, SABLE_FILE_SECRET_KEY, schema,
                                sbl_schema_table(schema), path);
 }
 
-sable_status sable_table_writer_open_public(sable_table_writer **writer,
-                                            const sable_public_key *key, const sable_schema *schema,
-                                            const char *path) {
+sable_status sable_table_writer_open_public(sable_table_writer **writer, const char *path,
+                                            const sable_public_key *key,
+                                            const sable_schema *schema) {
   return sbl_table_writer_open(writer, (const sbl_key *)key, SABLE_FILE_PUBLIC_KEY, schema,
                                sbl_schema_table(schema), path);
 }

@@ -17,7 +17,7 @@ static sable_status seal(sbl_sealed *sealed, sable_tfhe_packed *packed, sable_st
 /* The caller frees `*packed` even on failure. */
 static sable_status parse(sable_tfhe_packed **packed, const sbl_sealed *sealed,
                           size_t block_count) {
-  SBL_TRY(sable_tfhe_packed_parse(packed, sealed->bytes, sealed->size));
+  SBL_TRY(sable_tfhe_packed_from_bytes(packed, sealed->bytes, sealed->size));
   if ((*packed)->count != block_count)
     return SBL_FAIL(SABLE_ERROR_FORMAT, "there are %zu blocks where %zu belong", (*packed)->count,
                     block_count);

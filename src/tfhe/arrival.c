@@ -88,8 +88,8 @@ static sable_status switch_piece(sable_stream *stream, sable_buffer out, sable_b
   const sable_buffer samples = from_offset(scratch, sbl_glwe_size(shape, 1));
   SBL_TRY(sable_buffer_write(stream, scratch, sbl_tfhe_packed_words(packed, first - range.first),
                              sbl_ring_groups_size(packed->layout, range.first + count)));
-  SBL_TRY(sable_sample_extract(stream, samples, scratch, range, shape, 1));
-  return sable_keyswitch(stream, out, samples, keyswitch, count);
+  SBL_TRY(sable_torus_sample_extract(stream, samples, scratch, range, shape, 1));
+  return sable_torus_keyswitch(stream, out, samples, keyswitch, count);
 }
 
 sable_status sbl_tfhe_arrival_switch(sable_stream *stream, sable_buffer out,

@@ -7,7 +7,7 @@
 #include "tfhe/keys.h"
 #include "torus/torus.h"
 
-sable_status sbl_bits_create(sable_stream *stream, sable_bits **bits, const sbl_owner *owner,
+sable_status sbl_bits_create(sable_stream *stream, sable_lookup_bits **bits, const sbl_owner *owner,
                              const sbl_tfhe_set *set, size_t count, double noise) {
   *bits = sbl_alloc(1, sizeof **bits);
   if (!*bits)
@@ -18,34 +18,34 @@ sable_status sbl_bits_create(sable_stream *stream, sable_bits **bits, const sbl_
   return sbl_bits_finish(bits, status);
 }
 
-sable_status sbl_bits_finish(sable_bits **bits, sable_status status) {
+sable_status sbl_bits_finish(sable_lookup_bits **bits, sable_status status) {
   if (status != SABLE_OK) {
-    sable_bits_free(*bits);
+    sable_lookup_bits_free(*bits);
     *bits = NULL;
   }
   return status;
 }
 
-void sable_bits_free(sable_bits *bits) {
+void sable_lookup_bits_free(sable_lookup_bits *bits) {
   if (!bits)
     return;
   sable_tfhe_blocks_free(bits->blocks);
   sbl_free(bits);
 }
 
-size_t sable_bits_count(const sable_bits *bits) {
+size_t sable_lookup_bits_count(const sable_lookup_bits *bits) {
   return bits ? bits->blocks->count : 0;
 }
 
-double sable_bits_noise(const sable_bits *bits) {
+double sable_lookup_bits_noise(const sable_lookup_bits *bits) {
   return bits ? bits->noise : 0;
 }
 
-sable_buffer sable_bits_buffer(const sable_bits *bits) {
+sable_buffer sable_lookup_bits_buffer(const sable_lookup_bits *bits) {
   return bits ? bits->blocks->words : (sable_buffer){0};
 }
 
-static sable_status check_device(const sable_stream *stream, const sable_bits *bits) {
+static sable_status check_device(const sable_stream *stream, const sable_lookup_bits *bits) {
   if (!bits)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "an array of bits is NULL");
   return sbl_tfhe_blocks_check(stream, bits->blocks);
@@ -58,7 +58,7 @@ static sable_status check_key(const sable_tfhe_blocks *blocks, const sable_serve
   return sbl_owner_check(&blocks->owner, &key->common.owner, what);
 }
 
-sable_status sbl_bits_check(const sable_stream *stream, const sable_bits *bits,
+sable_status sbl_bits_check(const sable_stream *stream, const sable_lookup_bits *bits,
                             const sable_server_key *key) {
   SBL_TRY(check_device(stream, bits));
   return check_key(bits->blocks, key, "the array of bits");
@@ -72,8 +72,9 @@ sable_status sbl_wide_blocks_check(const sable_stream *stream, const sable_tfhe_
   return sbl_tfhe_lookup_noise_check(blocks);
 }
 
-sable_status sable_bits_extract(sable_stream *stream, sable_bits **out, const sable_server_key *key,
-                                const sable_tfhe_blocks *in, uint32_t bit_count) {
+sable_status sable_lookup_bits_extract(sable_stream *stream, sable_lookup_bits **out,
+                                       const sable_server_key *key, const sable_tfhe_blocks *in,
+                                       uint32_t bit_count) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_TRY(sbl_wide_blocks_check(stream, in, key));
@@ -85,8 +86,8 @@ sable_status sable_bits_extract(sable_stream *stream, sable_bits **out, const sa
       out, sbl_extract_bits(stream, (*out)->blocks->words, in->words, key, bit_count, in->count));
 }
 
-sable_status sable_bits_xor(sable_stream *stream, sable_bits **out, const sable_bits *left,
-                            const sable_bits *right) {
+sable_status sable_lookup_bits_xor(sable_stream *stream, sable_lookup_bits **out,
+                                   const sable_lookup_bits *left, const sable_lookup_bits *right) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_TRY(check_device(stream, left));
@@ -107,8 +108,8 @@ sable_status sable_bits_xor(sable_stream *stream, sable_bits **out, const sable_
                                             a->set.block, a->count));
 }
 
-sable_status sable_bits_to_blocks(sable_stream *stream, sable_tfhe_blocks **out,
-                                  const sable_server_key *key, const sable_bits *in) {
+sable_status sable_lookup_bits_to_blocks(sable_stream *stream, sable_tfhe_blocks **out,
+                                         const sable_server_key *key, const sable_lookup_bits *in) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_TRY(sbl_bits_check(stream, in, key));
@@ -121,10 +122,10 @@ sable_status sable_bits_to_blocks(sable_stream *stream, sable_tfhe_blocks **out,
   return sbl_tfhe_blocks_finish(out, status);
 }
 
-sable_status sable_bits_decrypt(sable_stream *stream, uint32_t *values, size_t count,
-                                const sable_secret_key *key, const sable_bits *in) {
+sable_status sable_lookup_bits_decrypt(sable_stream *stream, uint32_t *values, size_t count,
+                                       const sable_secret_key *key, const sable_lookup_bits *in) {
   SBL_TRY(check_device(stream, in));
-  SBL_TRY(sable_tfhe_decrypt(stream, values, count, key, in->blocks));
+  SBL_TRY(sable_tfhe_blocks_decrypt(stream, values, count, key, in->blocks));
   /* Rounding to a block's value first moves the border by 1/64, which bits' tolerance leaves. */
   const uint32_t quarter = 1 << (SBL_WIDE_MESSAGE_BITS - 1);
   for (size_t i = 0; i < count; i++)

@@ -142,11 +142,11 @@ static sable_status answer(sable_stream *stream, request *call,
   return look_up(stream, call);
 }
 
-sable_status sable_tfhe_lookup_with(sable_stream *stream, sable_tfhe_blocks **outs,
-                                    size_t out_count, const sable_server_key *key,
-                                    const sable_tfhe_blocks *in, const int32_t *tables,
-                                    size_t table_count, const uint32_t *table_indices,
-                                    const sable_tfhe_lookup_options *options) {
+sable_status sable_tfhe_blocks_lookup_with(sable_stream *stream, sable_tfhe_blocks **outs,
+                                           size_t out_count, const sable_server_key *key,
+                                           const sable_tfhe_blocks *in, const int32_t *tables,
+                                           size_t table_count, const uint32_t *table_indices,
+                                           const sable_tfhe_lookup_options *options) {
   SBL_REQUIRE(outs);
   for (size_t i = 0; i < out_count; i++)
     outs[i] = NULL;
@@ -157,10 +157,11 @@ sable_status sable_tfhe_lookup_with(sable_stream *stream, sable_tfhe_blocks **ou
   return status;
 }
 
-sable_status sable_tfhe_lookup(sable_stream *stream, sable_tfhe_blocks **out,
-                               const sable_server_key *key, const sable_tfhe_blocks *in,
-                               const int32_t *tables, size_t table_count,
-                               const uint32_t *table_indices) {
+sable_status sable_tfhe_blocks_lookup(sable_stream *stream, sable_tfhe_blocks **out,
+                                      const sable_server_key *key, const sable_tfhe_blocks *in,
+                                      const int32_t *tables, size_t table_count,
+                                      const uint32_t *table_indices) {
   SBL_REQUIRE(out);
-  return sable_tfhe_lookup_with(stream, out, 1, key, in, tables, table_count, table_indices, NULL);
+  return sable_tfhe_blocks_lookup_with(stream, out, 1, key, in, tables, table_count, table_indices,
+                                       NULL);
 }

@@ -47,10 +47,11 @@ sable_status sbl_tfhe_blocks_check(const sable_stream *stream, const sable_tfhe_
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "%s is NULL",
                     stream ? "an array of blocks" : "the stream");
   if (blocks->stream->device != stream->device)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
-                    "the blocks are on %s and the stream is on %s; move them with sable_tfhe_pack "
-                    "and sable_tfhe_unpack",
-                    blocks->stream->device->name, stream->device->name);
+    return SBL_FAIL(
+        SABLE_ERROR_ARGUMENT,
+        "the blocks are on %s and the stream is on %s; move them with sable_tfhe_blocks_pack "
+        "and sable_tfhe_blocks_unpack",
+        blocks->stream->device->name, stream->device->name);
   return SABLE_OK;
 }
 

@@ -74,7 +74,7 @@ sable_status sable_tfhe_booleans_encrypt(sable_stream *stream, sable_tfhe_boolea
   for (size_t i = 0; i < count; i++)
     numbers[i] = (uint32_t)values[i] << shift;
   sable_tfhe_blocks *blocks = NULL;
-  sable_status status = sable_tfhe_encrypt(stream, &blocks, key, numbers, count);
+  sable_status status = sable_tfhe_blocks_encrypt(stream, &blocks, key, numbers, count);
   if (status == SABLE_OK)
     status = sable_tfhe_booleans_from_blocks(stream, out, blocks);
   sable_tfhe_blocks_free(blocks);
@@ -91,7 +91,7 @@ sable_status sable_tfhe_booleans_decrypt(sable_stream *stream, bool *values, siz
   sable_tfhe_blocks *blocks = NULL;
   sable_status status = sable_tfhe_booleans_to_blocks(stream, &blocks, in);
   if (status == SABLE_OK)
-    status = sable_tfhe_decrypt(stream, numbers, count, key, blocks);
+    status = sable_tfhe_blocks_decrypt(stream, numbers, count, key, blocks);
   for (size_t i = 0; i < count && status == SABLE_OK; i++)
     values[i] = (numbers[i] + (1U << shift) / 2) >> shift & 1;
   sable_tfhe_blocks_free(blocks);
@@ -99,12 +99,12 @@ sable_status sable_tfhe_booleans_decrypt(sable_stream *stream, bool *values, siz
   return status;
 }
 
-sable_status sable_tfhe_not(sable_stream *stream, sable_tfhe_booleans **out,
-                            const sable_tfhe_booleans *in) {
+sable_status sable_tfhe_booleans_not(sable_stream *stream, sable_tfhe_booleans **out,
+                                     const sable_tfhe_booleans *in) {
   SBL_TRY(sbl_booleans_begin(out));
   sable_tfhe_blocks *made = NULL;
   return sbl_booleans_finish(out, &made,
-                             sable_tfhe_negate(stream, &made, sbl_booleans_as_blocks(in)));
+                             sable_tfhe_blocks_negate(stream, &made, sbl_booleans_as_blocks(in)));
 }
 
 sable_status sable_tfhe_booleans_import(sable_stream *stream, sable_tfhe_booleans **out,

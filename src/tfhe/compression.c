@@ -99,8 +99,8 @@ sable_status sbl_tfhe_compress_from(sable_stream *stream, sable_tfhe_packed **pa
                                               !set->params.under_small_key, in));
 }
 
-sable_status sable_tfhe_compress(sable_stream *stream, sable_tfhe_packed **packed,
-                                 const sable_server_key *key, const sable_tfhe_blocks *in) {
+sable_status sable_tfhe_blocks_compress(sable_stream *stream, sable_tfhe_packed **packed,
+                                        const sable_server_key *key, const sable_tfhe_blocks *in) {
   SBL_REQUIRE(packed);
   *packed = NULL;
   const sbl_tfhe_set *set = NULL;

@@ -68,9 +68,9 @@ static sable_status generate_part(sbl_key_part *parts, const sbl_tfhe_secret_key
 
 const sbl_tfhe_feature sbl_tfhe_dense_feature = {
     .purpose = "transciphering",
-    .request = SABLE_TFHE_KEY_TRANSCIPHER,
-    .mend = "make one with `sable keygen --transcipher --from secret.key`, or give "
-            "SABLE_TFHE_KEY_TRANSCIPHER to sable_tfhe_server_key_generate_with",
+    .request = SBL_TFHE_TRANSCIPHER,
+    .mend = "make one with `sable keygen --transcipher --from secret.key`, or in a program with "
+            "the option `transcipher`",
     .design = design_part,
     .fits = part_fits,
     .generate = generate_part};
@@ -98,7 +98,7 @@ static sable_status extract_range(sable_stream *stream, sable_buffer out, uint64
     sbl_ring_group_load(words, sbl_tfhe_packed_words(packed, first + done - slot), packed->layout,
                         slot + length);
     SBL_TRY(sable_buffer_write(stream, ring, words, ring.size));
-    SBL_TRY(sable_sample_extract(
+    SBL_TRY(sable_torus_sample_extract(
         stream, sable_buffer_slice(out, done * block_size, length * block_size), ring,
         (sable_samples){(uint32_t)slot, (uint32_t)length, 1}, shape, 1));
     done += length;

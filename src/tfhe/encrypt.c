@@ -101,8 +101,9 @@ sable_status sable_tfhe_packed_decrypt(uint32_t *values, size_t count, const sab
                          sbl_tfhe_packed_words(packed, first), sbl_tfhe_packed_seed(packed), first);
 }
 
-sable_status sable_tfhe_encrypt(sable_stream *stream, sable_tfhe_blocks **out,
-                                const sable_secret_key *key, const uint32_t *values, size_t count) {
+sable_status sable_tfhe_blocks_encrypt(sable_stream *stream, sable_tfhe_blocks **out,
+                                       const sable_secret_key *key, const uint32_t *values,
+                                       size_t count) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_REQUIRE(stream);
@@ -128,8 +129,8 @@ static sable_status decrypt_in_chunks(sable_stream *stream, uint32_t *values,
   return SABLE_OK;
 }
 
-sable_status sable_tfhe_decrypt(sable_stream *stream, uint32_t *values, size_t count,
-                                const sable_secret_key *key, const sable_tfhe_blocks *in) {
+sable_status sable_tfhe_blocks_decrypt(sable_stream *stream, uint32_t *values, size_t count,
+                                       const sable_secret_key *key, const sable_tfhe_blocks *in) {
   SBL_TRY(require_values(values, count));
   SBL_TRY(sbl_tfhe_blocks_check(stream, in));
   const sbl_tfhe_secret_key *secret = NULL;

@@ -101,9 +101,10 @@ static sable_status run_gate(sable_stream *stream, const sable_tfhe_blocks *out,
   return status;
 }
 
-sable_status sable_tfhe_gate(sable_stream *stream, sable_tfhe_booleans **out,
-                             const sable_server_key *key, sable_gate gate,
-                             const sable_tfhe_booleans *left, const sable_tfhe_booleans *right) {
+sable_status sable_tfhe_booleans_gate(sable_stream *stream, sable_tfhe_booleans **out,
+                                      const sable_server_key *key, sable_gate gate,
+                                      const sable_tfhe_booleans *left,
+                                      const sable_tfhe_booleans *right) {
   SBL_TRY(sbl_booleans_begin(out));
   if ((size_t)gate >= SBL_COUNT_OF(gate_sums))
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "there is no gate number %d; use a sable_gate",
@@ -153,7 +154,8 @@ static sable_status mux_chunk(sable_stream *stream, const mux *job, size_t first
   const sbl_term sides[] = {{rotated, 1}, {rotated + run_size, 1}};
   const sbl_combination either = {joined.address, sbl_tfhe_eighths(set, 1), 0, 2};
   SBL_TRY(sbl_lwe_combine(stream, &either, 1, sides, 2, set->keyswitch.input, count));
-  return switches ? sable_keyswitch(stream, out, joined, job->rotation.keyswitch, count) : SABLE_OK;
+  return switches ? sable_torus_keyswitch(stream, out, joined, job->rotation.keyswitch, count)
+                  : SABLE_OK;
 }
 
 static sable_status mux_chunks(sable_stream *stream, mux *job, const sable_server_key *key) {
@@ -173,10 +175,11 @@ static sable_status mux_chunks(sable_stream *stream, mux *job, const sable_serve
   return SABLE_OK;
 }
 
-sable_status sable_tfhe_mux(sable_stream *stream, sable_tfhe_booleans **out,
-                            const sable_server_key *key, const sable_tfhe_booleans *condition,
-                            const sable_tfhe_booleans *if_true,
-                            const sable_tfhe_booleans *if_false) {
+sable_status sable_tfhe_booleans_mux(sable_stream *stream, sable_tfhe_booleans **out,
+                                     const sable_server_key *key,
+                                     const sable_tfhe_booleans *condition,
+                                     const sable_tfhe_booleans *if_true,
+                                     const sable_tfhe_booleans *if_false) {
   SBL_TRY(sbl_booleans_begin(out));
   const sable_tfhe_blocks *operands[] = {sbl_booleans_as_blocks(condition),
                                          sbl_booleans_as_blocks(if_true),

@@ -97,11 +97,9 @@ sable_status sbl_tfhe_plan_check(const sbl_tfhe_key_plan *plan, const sbl_tfhe_s
 }
 
 static sable_status plan_key(sbl_tfhe_key_plan *plan, const sbl_tfhe_set *set, uint32_t extras) {
-  uint32_t unknown = extras;
   for (size_t part = 0; part < SBL_TFHE_PART_COUNT; part++) {
     const sbl_tfhe_feature *feature = rows[part].feature;
     plan->seeded[part] = true;
-    unknown &= ~feature->request;
     if (!opens_feature(part) || (feature->request & ~extras) != 0)
       continue;
     sbl_tfhe_key_plan trial = *plan;
@@ -112,8 +110,6 @@ static sable_status plan_key(sbl_tfhe_key_plan *plan, const sbl_tfhe_set *set, u
                       "the parameters \"%s\" cannot have keys for %s; use the default ones",
                       set->info.name, feature->purpose);
   }
-  if (unknown)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "extras has the unknown bits %#x", unknown);
   if (sbl_tfhe_plan_check(plan, set) != SABLE_OK)
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED, "cannot make a server key: %s", sable_last_error());
   return SABLE_OK;
@@ -126,19 +122,18 @@ static sable_status generate_parts(sbl_tfhe_server_key *key, const void *secret)
   return SABLE_OK;
 }
 
-sable_status sable_tfhe_server_key_generate_with(sable_server_key **key,
-                                                 const sable_secret_key *secret, uint32_t extras) {
+sable_status sable_tfhe_server_key_generate(sable_server_key **key, const sable_secret_key *secret,
+                                            const sable_tfhe_key_options *options) {
   SBL_REQUIRE(key);
   *key = NULL;
+  sable_tfhe_key_options wanted;
+  SBL_TRY(sbl_struct_read(&wanted, sizeof wanted, options));
+  const uint32_t extras = (wanted.wide_lookups ? SBL_TFHE_WIDE_LOOKUPS : 0U) |
+                          (wanted.transcipher ? SBL_TFHE_TRANSCIPHER : 0U);
   const sbl_tfhe_secret_key *opened = NULL;
   SBL_TRY(sbl_tfhe_secret_key_open(&opened, secret));
   sbl_tfhe_key_plan plan = {0};
   SBL_TRY(plan_key(&plan, &opened->set, extras));
   return sbl_tfhe_server_key_create(key, &secret->common.owner, &opened->set, &plan, generate_parts,
                                     opened);
-}
-
-sable_status sable_tfhe_server_key_generate(sable_server_key **key,
-                                            const sable_secret_key *secret) {
-  return sable_tfhe_server_key_generate_with(key, secret, 0);
 }

@@ -27,8 +27,8 @@ static sable_status apply(sable_stream *stream, sable_tfhe_blocks **out, raw_ope
       out, operation(stream, (*out)->words, in->words, operand, in->set.block, in->count));
 }
 
-sable_status sable_tfhe_negate(sable_stream *stream, sable_tfhe_blocks **out,
-                               const sable_tfhe_blocks *in) {
+sable_status sable_tfhe_blocks_negate(sable_stream *stream, sable_tfhe_blocks **out,
+                                      const sable_tfhe_blocks *in) {
   SBL_TRY(begin(stream, out, in));
   SBL_TRY(sbl_tfhe_blocks_create(stream, out, &in->owner, &in->set, in->count, in->noise));
   return sbl_tfhe_blocks_finish(
@@ -48,13 +48,14 @@ static sable_status apply_to_pair(sable_stream *stream, sable_tfhe_blocks **out,
   return apply(stream, out, operation, left, right->words, left->noise + right->noise);
 }
 
-sable_status sable_tfhe_add(sable_stream *stream, sable_tfhe_blocks **out,
-                            const sable_tfhe_blocks *left, const sable_tfhe_blocks *right) {
+sable_status sable_tfhe_blocks_add(sable_stream *stream, sable_tfhe_blocks **out,
+                                   const sable_tfhe_blocks *left, const sable_tfhe_blocks *right) {
   return apply_to_pair(stream, out, sable_lwe_add, left, right);
 }
 
-sable_status sable_tfhe_subtract(sable_stream *stream, sable_tfhe_blocks **out,
-                                 const sable_tfhe_blocks *left, const sable_tfhe_blocks *right) {
+sable_status sable_tfhe_blocks_subtract(sable_stream *stream, sable_tfhe_blocks **out,
+                                        const sable_tfhe_blocks *left,
+                                        const sable_tfhe_blocks *right) {
   return apply_to_pair(stream, out, sable_lwe_subtract, left, right);
 }
 
@@ -87,18 +88,18 @@ static sable_status apply_clear(sable_stream *stream, sable_tfhe_blocks **out,
   return status;
 }
 
-sable_status sable_tfhe_add_clear(sable_stream *stream, sable_tfhe_blocks **out,
-                                  const sable_tfhe_blocks *in, const int32_t *values,
-                                  size_t count) {
+sable_status sable_tfhe_blocks_add_clear(sable_stream *stream, sable_tfhe_blocks **out,
+                                         const sable_tfhe_blocks *in, const int32_t *values,
+                                         size_t count) {
   SBL_TRY(begin(stream, out, in));
   SBL_TRY(check_clear(in, values, count));
-  return apply_clear(stream, out, sable_lwe_add_plaintext, in, values, count,
+  return apply_clear(stream, out, sable_lwe_add_plain, in, values, count,
                      sbl_tfhe_delta_log(&in->set), in->noise);
 }
 
-sable_status sable_tfhe_multiply_clear(sable_stream *stream, sable_tfhe_blocks **out,
-                                       const sable_tfhe_blocks *in, const int32_t *factors,
-                                       size_t count) {
+sable_status sable_tfhe_blocks_multiply_clear(sable_stream *stream, sable_tfhe_blocks **out,
+                                              const sable_tfhe_blocks *in, const int32_t *factors,
+                                              size_t count) {
   SBL_TRY(begin(stream, out, in));
   SBL_TRY(check_clear(in, factors, count));
   double largest = 0;

@@ -36,7 +36,7 @@ sable_status sbl_tfhe_rotate_switched(sable_stream *stream, sable_buffer out, sa
                                            .input_bits = rotation->set->params.keyswitch_bits,
                                            .centred = rotation->set->params.centred,
                                            .method = rotation->method};
-  return (rotation->keeps_accumulators ? sable_blind_rotate : sable_bootstrap)(
+  return (rotation->keeps_accumulators ? sable_torus_blind_rotate : sable_torus_bootstrap)(
       stream, out, in, rotation->bootstrap, rotation->polynomials, rotation->table_count,
       rotation->table_indices, &options, count);
 }
@@ -48,7 +48,7 @@ sable_status sbl_tfhe_rotate(sable_stream *stream, sable_buffer out, sable_buffe
   sable_buffer switched;
   SBL_TRY(
       sable_buffer_alloc(stream, &switched, sbl_lwe_size(rotation->set->keyswitch.output, count)));
-  sable_status status = sable_keyswitch(stream, switched, in, rotation->keyswitch, count);
+  sable_status status = sable_torus_keyswitch(stream, switched, in, rotation->keyswitch, count);
   if (status == SABLE_OK)
     status = sbl_tfhe_rotate_switched(stream, out, switched, rotation, count);
   sable_buffer_free(stream, &switched);
@@ -84,11 +84,11 @@ static sable_status look_up_chunk(sable_stream *stream, const lookup *job, size_
     const sable_buffer samples = switches ? job->samples : out;
     const sable_samples coefficient = {i * job->outputs->stride, 1, 1};
     SBL_TRY(rotation.keeps_accumulators
-                ? sable_sample_extract(stream, samples, job->accumulators, coefficient,
-                                       accumulator_shape(set), count)
+                ? sable_torus_sample_extract(stream, samples, job->accumulators, coefficient,
+                                             accumulator_shape(set), count)
                 : sbl_tfhe_rotate(stream, samples, in, &rotation, count));
     if (switches)
-      SBL_TRY(sable_keyswitch(stream, out, samples, rotation.keyswitch, count));
+      SBL_TRY(sable_torus_keyswitch(stream, out, samples, rotation.keyswitch, count));
   }
   return SABLE_OK;
 }

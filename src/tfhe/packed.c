@@ -164,7 +164,8 @@ static sable_status read_header(sable_tfhe_packed *fields, const void *bytes, si
   return SABLE_OK;
 }
 
-sable_status sable_tfhe_packed_parse(sable_tfhe_packed **packed, const void *bytes, size_t size) {
+sable_status sable_tfhe_packed_from_bytes(sable_tfhe_packed **packed, const void *bytes,
+                                          size_t size) {
   SBL_REQUIRE(packed);
   *packed = NULL;
   SBL_REQUIRE(bytes);

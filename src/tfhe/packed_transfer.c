@@ -14,7 +14,7 @@ static sable_status write_range(sable_stream *stream, sable_buffer out, const sa
   if (packed->form == SBL_TFHE_FORM_COMPRESSED)
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED,
                     "the blocks are compressed, so they can only be decrypted; to compute on them "
-                    "later, store them with sable_tfhe_pack");
+                    "later, store them with sable_tfhe_blocks_pack");
   if (packed->form == SBL_TFHE_FORM_PUBLIC && !key)
     return SBL_FAIL(
         SABLE_ERROR_ARGUMENT,
@@ -64,9 +64,9 @@ sable_status sbl_tfhe_unpack_range(sable_stream *stream, sable_tfhe_blocks **out
   return unpack_new(stream, out, NULL, packed, first, count);
 }
 
-sable_status sable_tfhe_unpack(sable_stream *stream, sable_tfhe_blocks **out,
-                               const sable_server_key *key, const sable_tfhe_packed *packed,
-                               size_t first, size_t count) {
+sable_status sable_tfhe_blocks_unpack(sable_stream *stream, sable_tfhe_blocks **out,
+                                      const sable_server_key *key, const sable_tfhe_packed *packed,
+                                      size_t first, size_t count) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_REQUIRE(stream);
@@ -94,8 +94,8 @@ sable_status sbl_tfhe_pack_from(sable_stream *stream, sable_tfhe_packed **packed
   return pack_whole(stream, packed, &key->common.owner, set, in, count, noise);
 }
 
-sable_status sable_tfhe_pack(sable_stream *stream, sable_tfhe_packed **packed,
-                             const sable_tfhe_blocks *in) {
+sable_status sable_tfhe_blocks_pack(sable_stream *stream, sable_tfhe_packed **packed,
+                                    const sable_tfhe_blocks *in) {
   SBL_REQUIRE(packed);
   *packed = NULL;
   SBL_TRY(sbl_tfhe_blocks_check(stream, in));

@@ -29,10 +29,11 @@ static sable_status pack_chunk(sable_stream *stream, const packing_job *job, sab
   sable_buffer blocks =
       sable_buffer_slice(in, sbl_lwe_size(set->block, first), sbl_lwe_size(set->block, count));
   if (job->keyswitch.keyswitch) {
-    SBL_TRY(sable_keyswitch(stream, job->switched, blocks, job->keyswitch.keyswitch, count));
+    SBL_TRY(sable_torus_keyswitch(stream, job->switched, blocks, job->keyswitch.keyswitch, count));
     blocks = job->switched;
   }
-  SBL_TRY(sable_pack(stream, job->rings, blocks, job->packing.packing, layout.group_size, count));
+  SBL_TRY(
+      sable_torus_pack(stream, job->rings, blocks, job->packing.packing, layout.group_size, count));
   SBL_TRY(
       sable_buffer_read(stream, job->staging, sbl_glwe_size(job->ring, group_count), job->rings));
   SBL_TRY(sable_stream_wait(stream));
@@ -68,7 +69,8 @@ size_t sbl_ring_pack_scratch(const sable_stream *stream, const sbl_part_design *
     return 0;
   const chunking chunk = plan_chunks(stream, design, layout, switches, count);
   const size_t ring_size = sbl_glwe_size(design->packing.output, 1);
-  const size_t unsummed = sbl_chunk_capacity(stream, ring_size, chunk.blocks); /* sable_pack's */
+  const size_t unsummed =
+      sbl_chunk_capacity(stream, ring_size, chunk.blocks); /* sable_torus_pack's */
   return chunk.switched_size + chunk.rings_size + unsummed * ring_size;
 }
 

@@ -18,11 +18,11 @@ typedef struct selection {
   double result_noise;
 } selection;
 
-struct sable_selectors {
+struct sable_lookup_selectors {
   selection common;
 };
 
-struct sable_pages {
+struct sable_lookup_pages {
   selection common;
   sable_selection_shape layout;
 };
@@ -46,23 +46,23 @@ static sable_status check_device(const sable_stream *stream, const selection *ob
   return SABLE_OK;
 }
 
-void sable_selectors_free(sable_selectors *selectors) {
+void sable_lookup_selectors_free(sable_lookup_selectors *selectors) {
   if (selectors)
     release_memory(&selectors->common);
   sbl_free(selectors);
 }
 
-void sable_pages_free(sable_pages *pages) {
+void sable_lookup_pages_free(sable_lookup_pages *pages) {
   if (pages)
     release_memory(&pages->common);
   sbl_free(pages);
 }
 
-size_t sable_selectors_count(const sable_selectors *selectors) {
+size_t sable_lookup_selectors_count(const sable_lookup_selectors *selectors) {
   return selectors ? selectors->common.count : 0;
 }
 
-double sable_selectors_noise(const sable_selectors *selectors) {
+double sable_lookup_selectors_noise(const sable_lookup_selectors *selectors) {
   return selectors ? selectors->common.result_noise : 0;
 }
 
@@ -85,16 +85,17 @@ static sable_status plan_selectors(selection *plan, const sable_server_key *key,
   return SABLE_OK;
 }
 
-sable_status sable_selectors_bootstrap(sable_stream *stream, sable_selectors **out,
-                                       const sable_server_key *key, const sable_bits *in,
-                                       uint32_t index_bits, uint32_t xor_count) {
+sable_status sable_lookup_selectors_bootstrap(sable_stream *stream, sable_lookup_selectors **out,
+                                              const sable_server_key *key,
+                                              const sable_lookup_bits *in, uint32_t index_bits,
+                                              uint32_t xor_count) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_TRY(sbl_bits_check(stream, in, key));
   const sable_tfhe_blocks *bits = in->blocks;
   selection plan;
   SBL_TRY(plan_selectors(&plan, key, bits, index_bits, xor_count));
-  sable_selectors *made = sbl_alloc(1, sizeof *made);
+  sable_lookup_selectors *made = sbl_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;
   made->common = plan;
@@ -106,7 +107,7 @@ sable_status sable_selectors_bootstrap(sable_stream *stream, sable_selectors **o
   if (status == SABLE_OK)
     *out = made;
   else
-    sable_selectors_free(made);
+    sable_lookup_selectors_free(made);
   return status;
 }
 
@@ -126,16 +127,17 @@ static sable_status upload_table(sable_stream *stream, sable_buffer *polynomials
   return status;
 }
 
-static sable_status fill_pages(sable_stream *stream, sable_pages *pages, const selection *selectors,
-                               sable_buffer polynomials) {
+static sable_status fill_pages(sable_stream *stream, sable_lookup_pages *pages,
+                               const selection *selectors, sable_buffer polynomials) {
   const size_t count = sbl_size_multiply(selectors->count, pages->layout.table_count);
   SBL_TRY(take_memory(stream, &pages->common, sbl_glwe_size(selectors->shape.glwe, count)));
-  return sable_cmux_tree(stream, pages->common.words, selectors->words, polynomials, &pages->layout,
-                         selectors->count);
+  return sable_torus_cmux_tree(stream, pages->common.words, selectors->words, polynomials,
+                               &pages->layout, selectors->count);
 }
 
-sable_status sable_pages_select(sable_stream *stream, sable_pages **out,
-                                const sable_selectors *selectors, const sable_lookup_table *table) {
+sable_status sable_lookup_pages_select(sable_stream *stream, sable_lookup_pages **out,
+                                       const sable_lookup_selectors *selectors,
+                                       const sable_lookup_table *table) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_REQUIRE(stream);
@@ -144,17 +146,17 @@ sable_status sable_pages_select(sable_stream *stream, sable_pages **out,
   sable_buffer polynomials;
   sable_selection_shape layout;
   SBL_TRY(upload_table(stream, &polynomials, &layout, &selectors->common, table));
-  sable_pages *made = sbl_alloc(1, sizeof *made);
+  sable_lookup_pages *made = sbl_alloc(1, sizeof *made);
   sable_status status = SABLE_ERROR_MEMORY;
   if (made) {
-    *made = (sable_pages){selectors->common, layout};
+    *made = (sable_lookup_pages){selectors->common, layout};
     status = fill_pages(stream, made, &selectors->common, polynomials);
   }
   sable_buffer_free(stream, &polynomials);
   if (status == SABLE_OK)
     *out = made;
   else
-    sable_pages_free(made);
+    sable_lookup_pages_free(made);
   return status;
 }
 
@@ -168,8 +170,9 @@ static sable_status check_match(const selection *selectors, const selection *pag
   return SABLE_OK;
 }
 
-sable_status sable_pages_read(sable_stream *stream, sable_bits **out,
-                              const sable_selectors *selectors, const sable_pages *pages) {
+sable_status sable_lookup_pages_read(sable_stream *stream, sable_lookup_bits **out,
+                                     const sable_lookup_selectors *selectors,
+                                     const sable_lookup_pages *pages) {
   SBL_REQUIRE(out);
   *out = NULL;
   SBL_REQUIRE(stream);
@@ -182,7 +185,7 @@ sable_status sable_pages_read(sable_stream *stream, sable_bits **out,
   const size_t output_count = (size_t)pages->layout.table_count * pages->layout.sample_count;
   SBL_TRY(sbl_bits_create(stream, out, &indices->owner, &indices->set,
                           sbl_size_multiply(indices->count, output_count), indices->result_noise));
-  return sbl_bits_finish(out, sable_rotate_and_extract(stream, (*out)->blocks->words,
-                                                       indices->words, pages->common.words,
-                                                       &pages->layout, indices->count));
+  return sbl_bits_finish(out, sable_torus_rotate_and_extract(stream, (*out)->blocks->words,
+                                                             indices->words, pages->common.words,
+                                                             &pages->layout, indices->count));
 }

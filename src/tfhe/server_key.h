@@ -21,10 +21,13 @@ typedef enum sbl_tfhe_part {
   SBL_TFHE_PART_COUNT
 } sbl_tfhe_part;
 
+/* The features that sable_tfhe_key_options asks for, as bits. */
+enum { SBL_TFHE_WIDE_LOOKUPS = 1, SBL_TFHE_TRANSCIPHER = 2 };
+
 /* The functions take arrays of all SBL_TFHE_PART_COUNT parts, and touch only the feature's. */
 typedef struct sbl_tfhe_feature {
   const char *purpose; /* completes "the server key has no keys for" */
-  uint32_t request;    /* its sable_tfhe_key_extra, or 0 if every key has it where it can */
+  uint32_t request;    /* its bit, or 0 if every key has it where it can */
   const char *mend;    /* how to make a key that has it */
 
   /* Chooses the designs of a new key. False if the set cannot have the feature. */

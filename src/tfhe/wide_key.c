@@ -48,9 +48,9 @@ static sable_status generate(sbl_key_part *parts, const sbl_tfhe_secret_key *sec
 
 const sbl_tfhe_feature sbl_tfhe_wide_feature = {
     .purpose = "lookups of more than 4 bits",
-    .request = SABLE_TFHE_KEY_WIDE_LOOKUPS,
-    .mend = "make one with `sable keygen --wide-lookups --from secret.key`, or give "
-            "SABLE_TFHE_KEY_WIDE_LOOKUPS to sable_tfhe_server_key_generate_with",
+    .request = SBL_TFHE_WIDE_LOOKUPS,
+    .mend = "make one with `sable keygen --wide-lookups --from secret.key`, or in a program with "
+            "the option `wide_lookups`",
     .design = design,
     .fits = fits,
     .generate = generate};

@@ -53,8 +53,8 @@ static sable_status read_part(const lookup *job, lane_range lanes, sable_buffer 
   sable_buffer polynomials;
   sable_selection_shape shape;
   SBL_TRY(sbl_wide_table_upload(job->stream, &polynomials, &shape, job->shape, part));
-  const sable_status status =
-      sable_vertical_packing(job->stream, job->bits, selectors, polynomials, &shape, lanes.count);
+  const sable_status status = sable_torus_vertical_packing(job->stream, job->bits, selectors,
+                                                           polynomials, &shape, lanes.count);
   sable_buffer_free(job->stream, &polynomials);
   SBL_TRY(status);
   return sbl_grid_copy(job->stream, runs_grid(job, lanes, first_run),

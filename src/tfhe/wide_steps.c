@@ -63,7 +63,7 @@ static sable_status add_words(sable_stream *stream, sable_buffer ciphertexts,
   sable_buffer uploaded = {0};
   sable_status status = sbl_buffer_upload(stream, &uploaded, plaintexts, count * sizeof *words);
   if (status == SABLE_OK)
-    status = sable_lwe_add_plaintext(stream, ciphertexts, ciphertexts, uploaded, set->block, count);
+    status = sable_lwe_add_plain(stream, ciphertexts, ciphertexts, uploaded, set->block, count);
   sable_buffer_free(stream, &uploaded);
   sbl_free(plaintexts);
   return status;
@@ -191,13 +191,13 @@ static sable_status prepare(sable_stream *stream, circuit_bootstrap *job, size_t
 static sable_status bootstrap_chunk(sable_stream *stream, const circuit_bootstrap *job,
                                     sable_buffer selectors, sable_buffer bits, size_t count) {
   const size_t level_count = job->shape.decomposition.level_count;
-  SBL_TRY(sable_keyswitch(stream, job->switched, bits, job->keyswitch, count));
-  SBL_TRY(sable_bootstrap(stream, job->levels, job->switched, job->rotation, job->polynomial, 1,
-                          (sable_buffer){0}, &job->options, count));
+  SBL_TRY(sable_torus_keyswitch(stream, job->switched, bits, job->keyswitch, count));
+  SBL_TRY(sable_torus_bootstrap(stream, job->levels, job->switched, job->rotation, job->polynomial,
+                                1, (sable_buffer){0}, &job->options, count));
   SBL_TRY(add_words(stream, job->levels, job->set, job->half_weights,
                     (pattern){in_turn, level_count, 1}, count * level_count));
-  SBL_TRY(sable_functional_keyswitch_all(stream, job->rows, job->levels, job->packing,
-                                         count * level_count));
+  SBL_TRY(sable_torus_functional_keyswitch_all(stream, job->rows, job->levels, job->packing,
+                                               count * level_count));
   return sable_ggsw_convert(stream, selectors, job->rows, job->shape, count);
 }
 

@@ -133,10 +133,10 @@ static sable_status run(sable_stream *stream, sable_buffer out, sable_buffer in,
   return stream->device->torus->bootstrap(stream, &job);
 }
 
-sable_status sable_bootstrap(sable_stream *stream, sable_buffer out, sable_buffer in,
-                             const sable_bootstrap_key *key, sable_buffer tables,
-                             size_t table_count, sable_buffer table_indices,
-                             const sable_bootstrap_options *options, size_t count) {
+sable_status sable_torus_bootstrap(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                   const sable_bootstrap_key *key, sable_buffer tables,
+                                   size_t table_count, sable_buffer table_indices,
+                                   const sable_bootstrap_options *options, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
   sbl_bootstrap_job job = {.key = key, .table_count = table_count, .count = count};
@@ -144,10 +144,10 @@ sable_status sable_bootstrap(sable_stream *stream, sable_buffer out, sable_buffe
   return run(stream, out, in, tables, table_indices, job);
 }
 
-sable_status sable_blind_rotate(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                const sable_bootstrap_key *key, sable_buffer tables,
-                                size_t table_count, sable_buffer table_indices,
-                                const sable_bootstrap_options *options, size_t count) {
+sable_status sable_torus_blind_rotate(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                      const sable_bootstrap_key *key, sable_buffer tables,
+                                      size_t table_count, sable_buffer table_indices,
+                                      const sable_bootstrap_options *options, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
   sbl_bootstrap_job job = {.key = key, .table_count = table_count, .count = count};

@@ -49,8 +49,8 @@ void sable_keyswitch_key_free(sable_keyswitch_key *key) {
   sbl_free(key);
 }
 
-sable_status sable_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
-                             const sable_keyswitch_key *key, size_t count) {
+sable_status sable_torus_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                   const sable_keyswitch_key *key, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
   SBL_TRY(sbl_key_check_device(stream, key->words, key_name));

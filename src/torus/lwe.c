@@ -50,8 +50,8 @@ sable_status sable_lwe_subtract(sable_stream *stream, sable_buffer out, sable_bu
   return add_multiple(stream, out, left, right, -1, shape, count);
 }
 
-sable_status sable_lwe_add_plaintext(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                     sable_buffer plaintexts, sable_lwe_shape shape, size_t count) {
+sable_status sable_lwe_add_plain(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                 sable_buffer plaintexts, sable_lwe_shape shape, size_t count) {
   SBL_REQUIRE(stream);
   const sbl_operand second = sbl_word_operand("plaintexts", plaintexts, shape.word_bits, count);
   const sbl_affine_job job = {

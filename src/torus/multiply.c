@@ -44,9 +44,9 @@ static void choose_limbs(sbl_multiply_job *job, uint32_t right_log) {
   }
 }
 
-sable_status sable_polynomial_multiply(sable_stream *stream, sable_buffer out, sable_buffer left,
-                                       sable_buffer right, size_t right_count, uint32_t right_bits,
-                                       uint32_t word_bits, uint32_t polynomial_size, size_t count) {
+sable_status sable_torus_multiply(sable_stream *stream, sable_buffer out, sable_buffer left,
+                                  sable_buffer right, size_t right_count, uint32_t right_bits,
+                                  uint32_t word_bits, uint32_t polynomial_size, size_t count) {
   SBL_REQUIRE(stream);
   SBL_TRY(sbl_word_bits_check(word_bits, "polynomials"));
   SBL_TRY(sbl_polynomial_size_check(polynomial_size));

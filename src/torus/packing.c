@@ -83,11 +83,12 @@ static sable_status check_key(const sable_stream *stream, const sable_packing_ke
                               bool functional) {
   if (functional && key->shape.function_count == 0)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
-                    "the %s has a function_count of 0, so it is for sable_pack", key_name);
+                    "the %s has a function_count of 0, so it is for sable_torus_pack", key_name);
   if (!functional && key->shape.function_count > 0)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
-                    "the %s has a function_count of %u, so it is for sable_functional_keyswitch",
-                    key_name, key->shape.function_count);
+    return SBL_FAIL(
+        SABLE_ERROR_ARGUMENT,
+        "the %s has a function_count of %u, so it is for sable_torus_functional_keyswitch",
+        key_name, key->shape.function_count);
   return sbl_key_check_device(stream, key->matrices[0].words, key_name);
 }
 
@@ -126,8 +127,8 @@ static sable_status pack_chunks(sable_stream *stream, sbl_rotate_sum_job job, vo
   return SABLE_OK;
 }
 
-sable_status sable_pack(sable_stream *stream, sable_buffer out, sable_buffer in,
-                        const sable_packing_key *key, uint32_t group_size, size_t count) {
+sable_status sable_torus_pack(sable_stream *stream, sable_buffer out, sable_buffer in,
+                              const sable_packing_key *key, uint32_t group_size, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
   SBL_TRY(check_key(stream, key, false));
@@ -167,15 +168,17 @@ static sable_status apply_functions(sable_stream *stream, sable_buffer out, sabl
   return SABLE_OK;
 }
 
-sable_status sable_functional_keyswitch(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                        const sable_packing_key *key, size_t count) {
+sable_status sable_torus_functional_keyswitch(sable_stream *stream, sable_buffer out,
+                                              sable_buffer in, const sable_packing_key *key,
+                                              size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
   return apply_functions(stream, out, in, key, false, count);
 }
 
-sable_status sable_functional_keyswitch_all(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                            const sable_packing_key *key, size_t count) {
+sable_status sable_torus_functional_keyswitch_all(sable_stream *stream, sable_buffer out,
+                                                  sable_buffer in, const sable_packing_key *key,
+                                                  size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(key);
   return apply_functions(stream, out, in, key, true, count);

@@ -15,7 +15,7 @@ static sbl_operand selector_operand(sable_buffer buffer, sable_ggsw_shape shape,
                        false};
 }
 
-size_t sable_selector_size(sable_ggsw_shape shape) {
+size_t sable_torus_selector_size(sable_ggsw_shape shape) {
   return sbl_ggsw_shape_check(shape, shape_name) == SABLE_OK ? sbl_selectors_size(shape, 1) : 0;
 }
 
@@ -31,9 +31,9 @@ sable_status sable_ggsw_convert(sable_stream *stream, sable_buffer selectors, sa
   return stream->device->torus->ggsw_convert(stream, selectors.address, in.address, shape, count);
 }
 
-sable_status sable_cmux(sable_stream *stream, sable_buffer out, sable_buffer if_zero,
-                        sable_buffer if_one, sable_buffer selectors, size_t group_size,
-                        sable_ggsw_shape shape, size_t count) {
+sable_status sable_torus_cmux(sable_stream *stream, sable_buffer out, sable_buffer if_zero,
+                              sable_buffer if_one, sable_buffer selectors, size_t group_size,
+                              sable_ggsw_shape shape, size_t count) {
   SBL_REQUIRE(stream);
   SBL_TRY(sbl_ggsw_shape_check(shape, shape_name));
   if (count == 0)
@@ -168,8 +168,9 @@ static sable_status plan_chain(chain *made, const sable_selection_shape *given, 
   const sable_selection_shape *shape = &made->shape;
   SBL_TRY(sbl_selection_shape_check(shape));
   if (wanted == TREE && shape->tree_bits == 0)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
-                    "tree_bits is 0, so there is no tree; sable_vertical_packing takes this shape");
+    return SBL_FAIL(
+        SABLE_ERROR_ARGUMENT,
+        "tree_bits is 0, so there is no tree; sable_torus_vertical_packing takes this shape");
   made->first_step = made->from_tables ? 0 : shape->tree_bits;
   made->end_step = made->extracts ? bit_count(shape) : shape->tree_bits;
   return SABLE_OK;
@@ -205,25 +206,25 @@ static sable_status run_chain(sable_stream *stream, sable_buffer out, sable_buff
   return status;
 }
 
-sable_status sable_vertical_packing(sable_stream *stream, sable_buffer out, sable_buffer selectors,
-                                    sable_buffer tables, const sable_selection_shape *shape,
-                                    size_t count) {
+sable_status sable_torus_vertical_packing(sable_stream *stream, sable_buffer out,
+                                          sable_buffer selectors, sable_buffer tables,
+                                          const sable_selection_shape *shape, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(shape);
   return run_chain(stream, out, selectors, tables, shape, BOTH, count);
 }
 
-sable_status sable_cmux_tree(sable_stream *stream, sable_buffer out, sable_buffer selectors,
-                             sable_buffer tables, const sable_selection_shape *shape,
-                             size_t count) {
+sable_status sable_torus_cmux_tree(sable_stream *stream, sable_buffer out, sable_buffer selectors,
+                                   sable_buffer tables, const sable_selection_shape *shape,
+                                   size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(shape);
   return run_chain(stream, out, selectors, tables, shape, TREE, count);
 }
 
-sable_status sable_rotate_and_extract(sable_stream *stream, sable_buffer out,
-                                      sable_buffer selectors, sable_buffer in,
-                                      const sable_selection_shape *shape, size_t count) {
+sable_status sable_torus_rotate_and_extract(sable_stream *stream, sable_buffer out,
+                                            sable_buffer selectors, sable_buffer in,
+                                            const sable_selection_shape *shape, size_t count) {
   SBL_REQUIRE(stream);
   SBL_REQUIRE(shape);
   return run_chain(stream, out, selectors, in, shape, ROTATION, count);

@@ -4,9 +4,9 @@
 #include "torus/operands.h"
 #include "torus/torus.h"
 
-sable_status sable_modulus_switch(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                  uint32_t modulus_log, bool centred, sable_lwe_shape shape,
-                                  size_t count) {
+sable_status sable_torus_modulus_switch(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                        uint32_t modulus_log, bool centred, sable_lwe_shape shape,
+                                        size_t count) {
   SBL_REQUIRE(stream);
   SBL_TRY(sbl_lwe_shape_check(shape, "LWE shape"));
   SBL_TRY(sbl_range_check(modulus_log, shape.word_bits - 1, "modulus switch", "modulus_log"));
@@ -23,8 +23,9 @@ sable_status sable_modulus_switch(sable_stream *stream, sable_buffer out, sable_
   return stream->device->torus->modulus_switch(stream, &job);
 }
 
-sable_status sable_sample_extract(sable_stream *stream, sable_buffer out, sable_buffer in,
-                                  sable_samples samples, sable_glwe_shape shape, size_t count) {
+sable_status sable_torus_sample_extract(sable_stream *stream, sable_buffer out, sable_buffer in,
+                                        sable_samples samples, sable_glwe_shape shape,
+                                        size_t count) {
   SBL_REQUIRE(stream);
   SBL_TRY(sbl_glwe_shape_check(shape, "GLWE shape"));
   SBL_TRY(sbl_samples_check(samples, shape.polynomial_size));

@@ -51,7 +51,7 @@ static sable_status start(sable_record_writer *writer, const char *path,
   return sbl_progress_report(&writer->message.progress);
 }
 
-sable_status sable_record_writer_open(sable_record_writer **writer, sable_transcipher *transcipher,
+sable_status sable_record_writer_open(sable_transcipher *transcipher, sable_record_writer **writer,
                                       const char *path, const sable_records *records,
                                       uint64_t size) {
   SBL_REQUIRE(writer);
@@ -176,7 +176,7 @@ sable_status sable_transcipher_table(sable_transcipher *transcipher, const char 
   const sable_schema *schema = NULL;
   sable_record_writer *writer = NULL;
   SBL_TRY(sbl_message_init_whole(&message, &schema, records, bytes, size));
-  SBL_TRY(sable_record_writer_open(&writer, transcipher, path, records, size));
+  SBL_TRY(sable_record_writer_open(transcipher, &writer, path, records, size));
   sable_status status = sable_record_writer_add(writer, bytes, size);
   if (status == SABLE_OK)
     status = sable_record_writer_commit(writer);

@@ -21,7 +21,7 @@ static sable_status prepare(sable_transcipher *made, sable_stream *stream,
                           wrapped->path ? wrapped->path : "the wrapped key"));
   SBL_TRY(sbl_engine_encrypted(&made->engine, stream, key));
   SBL_TRY(sbl_tfhe_part_design(&design, key, SBL_TFHE_DENSE_PART));
-  SBL_TRY(sable_tfhe_unpack(stream, &made->round_keys, key, packed, 0, packed->count));
+  SBL_TRY(sable_tfhe_blocks_unpack(stream, &made->round_keys, key, packed, 0, packed->count));
   return sbl_keystream_create(stream, &made->keystream, key, made->round_keys);
 }
 

@@ -59,7 +59,8 @@ static void round_keys_may_have_the_noise_of_a_lookup(void **state) {
   rig made = rig_open(keys, NULL, 16);
   const int32_t same[16] = {[8] = 8};
   sable_tfhe_blocks *noisy = NULL;
-  assert_ok(sable_tfhe_lookup(test_stream, &noisy, keys.server, made.round_keys, same, 1, NULL));
+  assert_ok(
+      sable_tfhe_blocks_lookup(test_stream, &noisy, keys.server, made.round_keys, same, 1, NULL));
   rig_close(&made);
   made.round_keys = noisy;
   assert_ok(sbl_keystream_create(test_stream, &made.keystream, keys.server, noisy));

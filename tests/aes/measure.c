@@ -57,7 +57,7 @@ static sable_tfhe_blocks *encrypt_inputs(const trial *run, const sable_secret_ke
         __builtin_parity(run->masks[i / run->lane_count] & byte_of(i % run->lane_count)) ? 8 : 0;
   sable_tfhe_blocks *quarters = encrypted(secret, values, count);
   sable_tfhe_blocks *halves = NULL;
-  assert_ok(sable_tfhe_add(test_stream, &halves, quarters, quarters));
+  assert_ok(sable_tfhe_blocks_add(test_stream, &halves, quarters, quarters));
   sable_tfhe_blocks_free(quarters);
   test_free(values);
   return halves;

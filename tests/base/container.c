@@ -85,6 +85,29 @@ static void every_cut_and_every_changed_byte_is_found(void **state) {
   }
 }
 
+static sable_status write_with_a_note(sbl_writer *writer, const void *note) {
+  assert_ok(sbl_writer_add(writer, TAG, "first", 5));
+  return sbl_writer_add(writer, SBL_TAG('n', 'o', 't', 'e'), note, strlen(note));
+}
+
+static void a_later_version_is_passed_over_or_refused(void **state) {
+  (void)state;
+  enum { VERSION_OFFSET = 8, END_MARK_SIZE = 48 };
+  sbl_reader *reader = NULL;
+  uint8_t bytes[LARGEST_FILE] = {0};
+  assert_ok(
+      sbl_file_save(test_path("later"), SABLE_FILE_TABLE, &owner, false, write_with_a_note, "new"));
+  assert_ok(sbl_reader_open(&reader, test_path("later")));
+  assert_int_equal(reader->section_count, 1);
+  sbl_reader_free(reader);
+  assert_ok(sable_file_verify(test_path("later")));
+  const size_t size = read_bytes(bytes, "later");
+  bytes[size - END_MARK_SIZE - 1]++;
+  assert_refused(sable_file_verify(write_bytes(bytes, size)), SABLE_ERROR_FORMAT, "checksum");
+  bytes[VERSION_OFFSET]++;
+  assert_refused(sbl_reader_open(&reader, write_bytes(bytes, size)), SABLE_ERROR_FORMAT, "upgrade");
+}
+
 static void keys_are_private_and_not_overwritten(void **state) {
   (void)state;
   struct stat file;
@@ -153,6 +176,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(sections_come_back_in_any_order),
       cmocka_unit_test(every_cut_and_every_changed_byte_is_found),
+      cmocka_unit_test(a_later_version_is_passed_over_or_refused),
       cmocka_unit_test(keys_are_private_and_not_overwritten),
       cmocka_unit_test(a_link_through_proc_is_refused),
       cmocka_unit_test(a_released_file_is_opened_again_and_recognised),

@@ -44,6 +44,8 @@ static void structs_pass_between_versions(void **state) {
   assert_true(old.struct_size == sizeof old && old.first == 4);
   assert_refused(sbl_struct_read(&recent, sizeof recent, &(older){0, 7}), SABLE_ERROR_ARGUMENT,
                  "struct_size");
+  assert_refused(sbl_struct_read(&recent, sizeof recent, &(older){sizeof(older *), 7}),
+                 SABLE_ERROR_ARGUMENT, "struct_size");
 }
 
 static void fields_are_little_endian_and_bounded(void **state) {

@@ -155,7 +155,7 @@ static void add_rotations(const rig *keys, sable_vectors **held, int64_t term_co
   assert_ok(
       rig_replace(held, &next, sable_vectors_rotate(test_stream, &next, keys->server, *held, -1)));
   assert_ok(rig_replace(held, &next,
-                        sable_vectors_multiply_integer(test_stream, &next, *held, term_count)));
+                        sable_vectors_multiply_clear(test_stream, &next, *held, term_count)));
 }
 
 static void run_the_stated_room(const sable_bfv_needs *needs, growth_kind kind) {
@@ -178,7 +178,7 @@ static void run_the_stated_room(const sable_bfv_needs *needs, growth_kind kind) 
   }
   const int64_t vector_count = (int64_t)(needs->summed_count / keys.slot_count);
   assert_ok(rig_replace(&held, &next,
-                        sable_vectors_multiply_integer(test_stream, &next, held, vector_count)));
+                        sable_vectors_multiply_clear(test_stream, &next, held, vector_count)));
   assert_ok(
       rig_replace(&held, &next, sable_vectors_sum_slots(test_stream, &next, keys.server, held)));
   assert_true(rig_noise(held).budget >= needs->spare_bits);

@@ -187,11 +187,11 @@ static sable_status call(sable_stream *stream, sable_vectors **out, const sable_
   case MULTIPLY_PLAIN_RAW:
     return sable_vectors_multiply_plain_raw(stream, out, left, plain);
   case ADD_INTEGER:
-    return sable_vectors_add_integer(stream, out, left, step->integer);
+    return sable_vectors_add_clear(stream, out, left, step->integer);
   case SUBTRACT_INTEGER:
-    return sable_vectors_subtract_integer(stream, out, left, step->integer);
+    return sable_vectors_subtract_clear(stream, out, left, step->integer);
   case MULTIPLY_INTEGER:
-    return sable_vectors_multiply_integer(stream, out, left, step->integer);
+    return sable_vectors_multiply_clear(stream, out, left, step->integer);
   case ROTATE:
     return sable_vectors_rotate(stream, out, key, left, step->integer);
   case SWAP_ROWS:

@@ -144,7 +144,7 @@ static void product_with_all_minus_three(void **state) {
   assert_ok(sable_vectors_multiply_plain(test_stream, &out, in, plain));
   assert_true(fabs(rig_measure(&keys, in) - rig_measure(&keys, out) - log2(3)) < 0.01);
   expect(out, slots);
-  assert_ok(sable_vectors_multiply_integer(test_stream, &out, in, USUAL_PLAIN_MODULUS - 3));
+  assert_ok(sable_vectors_multiply_clear(test_stream, &out, in, USUAL_PLAIN_MODULUS - 3));
   assert_true(fabs(rig_noise(in).budget - rig_noise(out).budget - log2(3)) < 0.01);
   expect(out, slots);
   sable_plaintexts_free(plain);
@@ -160,7 +160,7 @@ static void zero_results_stay_usable(void **state) {
   sable_plaintexts *zero = rig_encode(test_stream, &keys, zeros, 1);
   sable_vectors *results[3] = {NULL};
   assert_ok(sable_vectors_subtract(test_stream, &results[0], in, in));
-  assert_ok(sable_vectors_multiply_integer(test_stream, &results[1], in, 0));
+  assert_ok(sable_vectors_multiply_clear(test_stream, &results[1], in, 0));
   assert_ok(sable_vectors_multiply_plain(test_stream, &results[2], in, zero));
   for (size_t i = 0; i < 3; i++) {
     sable_vectors *out = NULL;

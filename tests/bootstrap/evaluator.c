@@ -6,38 +6,39 @@ static double complex values[SMALL_SLOTS];
 static void twenty_rounds_keep_15_bits(void **state) {
   (void)state;
   open_small_keys(13, 0);
-  open_evaluator((sable_evaluator_options){0});
+  open_evaluator((sable_ckks_evaluator_options){0});
   check_rounds(20);
 }
 
 static void every_kind_of_product_goes_on(void **state) {
   (void)state;
   enum { SIDE = 2 };
-  const sable_matrix_shape shape = {sizeof shape, .row_count = SIDE, .column_count = SIDE};
-  sable_matrix_plan plan = {.struct_size = sizeof plan};
-  assert_ok(sable_matrix_plan_for(&plan, &shape));
-  open_keys(
-      (sable_bootstrap_needs){.depth = 1, .polynomial_size = SMALL_SIZE, .allow_insecure = true},
-      SIDE, (sable_rlwe_key_options){.steps = plan.steps, .step_count = plan.step_count});
-  open_evaluator((sable_evaluator_options){.slot_count = SIDE});
+  const sable_ckks_matrix_shape shape = {sizeof shape, .row_count = SIDE, .column_count = SIDE};
+  sable_ckks_matrix_plan plan = {.struct_size = sizeof plan};
+  assert_ok(sable_ckks_matrix_plan_of(&plan, &shape));
+  open_keys((sable_ckks_bootstrap_needs){.depth = 1,
+                                         .polynomial_size = SMALL_SIZE,
+                                         .allow_insecure = true},
+            SIDE, (sable_rlwe_key_options){.steps = plan.steps, .step_count = plan.step_count});
+  open_evaluator((sable_ckks_evaluator_options){.slot_count = SIDE});
   const sable_ckks_encoding pair = {.slot_count = SIDE};
 
   const sable_vectors *x = encrypt_values((double complex[]){0.5, -0.9}, SIDE, pair);
-  x = APPLY(sable_evaluator_multiply_constant, evaluator, x, 0.5, 0);
-  x = APPLY(sable_evaluator_multiply_constant, evaluator, x, 2, 0);
+  x = APPLY(sable_ckks_evaluator_multiply_clear, evaluator, x, 0.5, 0);
+  x = APPLY(sable_ckks_evaluator_multiply_clear, evaluator, x, 2, 0);
   assert_int_equal(evaluator_info().bootstrap_count, 0);
-  x = APPLY(sable_evaluator_multiply, evaluator, x, x);
+  x = APPLY(sable_ckks_evaluator_multiply, evaluator, x, x);
   assert_int_equal(evaluator_info().bootstrap_count, 1);
-  x = APPLY(sable_evaluator_multiply_plain, evaluator, x,
+  x = APPLY(sable_ckks_evaluator_multiply_plain, evaluator, x,
             encode_values((double complex[]){-1, I}, SIDE, pair));
 
-  sable_matrix *matrix = NULL;
-  assert_ok(sable_matrix_encode(test_stream, &matrix, rig.context, &shape,
-                                (double[]){0, 1, 0.5, 0.5}, evaluator_info().top_level, NULL));
-  x = APPLY(sable_evaluator_multiply_matrix, evaluator, matrix, x);
-  sable_matrix_free(matrix);
+  sable_ckks_matrix *matrix = NULL;
+  assert_ok(sable_ckks_matrix_encode(test_stream, &matrix, rig.context, &shape,
+                                     (double[]){0, 1, 0.5, 0.5}, evaluator_info().top_level, NULL));
+  x = APPLY(sable_ckks_evaluator_multiply_matrix, evaluator, matrix, x);
+  sable_ckks_matrix_free(matrix);
   assert_int_equal(evaluator_info().bootstrap_count, 3);
-  assert_int_equal(info_of(x).level, SABLE_BOOTSTRAP_ENTRY_LEVEL);
+  assert_int_equal(info_of(x).level, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
   assert_true(checked_error(x, (double complex[]){0.81 * I, -0.125 + 0.405 * I}, SIDE) < 0x1p-20);
 }
 
@@ -45,9 +46,9 @@ static void every_kind_of_product_goes_on(void **state) {
 static void random_programs_keep_their_values_and_scales(void **state) {
   (void)state;
   open_small_keys(4, 2);
-  open_evaluator((sable_evaluator_options){.slot_count = 2, .range = 1.5});
+  open_evaluator((sable_ckks_evaluator_options){.slot_count = 2, .range = 1.5});
   sable_ckks_settings settings = {.struct_size = sizeof settings};
-  assert_ok(sable_ckks_params_get(&settings, &rig.params));
+  assert_ok(sable_ckks_settings_of(&settings, &rig.params));
   const sable_ckks_approximation interval = {sizeof interval, -2.5, 2.5, .degree = 5};
   sable_ckks_function *sigmoid = NULL;
   assert_ok(sable_ckks_function_create(&sigmoid, SABLE_CKKS_SIGMOID, &interval));
@@ -57,21 +58,21 @@ static void random_programs_keep_their_values_and_scales(void **state) {
     const double choice = random_real();
     const double factor = random_real();
     if (choice < -0.5)
-      x = APPLY(sable_evaluator_multiply, evaluator, x, encrypt_number(factor, DEFAULTS));
+      x = APPLY(sable_ckks_evaluator_multiply, evaluator, x, encrypt_number(factor, DEFAULTS));
     else if (choice < 0)
-      x = APPLY(sable_evaluator_multiply_constant, evaluator, x, factor, 0);
+      x = APPLY(sable_ckks_evaluator_multiply_clear, evaluator, x, factor, 0);
     else if (choice < 0.5)
       x = APPLY(
-          sable_evaluator_multiply_plain, evaluator, x,
+          sable_ckks_evaluator_multiply_plain, evaluator, x,
           encode_values(&(double complex){factor}, 1, (sable_ckks_encoding){.slot_count = 1}));
     else
-      x = APPLY(sable_evaluator_apply, evaluator, sigmoid, x);
+      x = APPLY(sable_ckks_evaluator_apply, evaluator, sigmoid, x);
     if (choice < 0.5)
       clear *= factor;
     else
       assert_ok(sable_ckks_function_values(&clear, sigmoid, &clear, 1));
     assert_value(x, clear, 0x1p-19);
-    assert_true(info_of(x).level >= SABLE_BOOTSTRAP_ENTRY_LEVEL);
+    assert_true(info_of(x).level >= SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
     assert_true(bounds_of(x).scale == settings.scales[info_of(x).level]);
   }
   sable_ckks_function_free(sigmoid);
@@ -81,10 +82,10 @@ static void random_programs_keep_their_values_and_scales(void **state) {
 static void reserving_bootstraps_only_if_needed(void **state) {
   (void)state;
   open_small_keys(3, 2);
-  open_evaluator((sable_evaluator_options){.slot_count = 2});
+  open_evaluator((sable_ckks_evaluator_options){.slot_count = 2});
   const sable_vectors *x = encrypt_number(0.25, (sable_ckks_encoding){.levels_down = 1});
-  assert_int_equal(info_of(APPLY(sable_evaluator_reserve, evaluator, x, 2)).level, 5);
-  x = APPLY(sable_evaluator_reserve, evaluator, x, 3);
+  assert_int_equal(info_of(APPLY(sable_ckks_evaluator_reserve, evaluator, x, 2)).level, 5);
+  x = APPLY(sable_ckks_evaluator_reserve, evaluator, x, 3);
   assert_int_equal(info_of(x).level, 6);
   assert_value(x, 0.25, 0x1p-21);
 }
@@ -94,10 +95,11 @@ static sable_status iterate(sable_vectors **x, double *clear, int count) {
   for (int i = 0; i < count; i++) {
     *clear = *clear * *clear - 0.5;
     sable_vectors **square = new_vectors();
-    const sable_status status = sable_evaluator_multiply(test_stream, square, evaluator, *x, *x);
+    const sable_status status =
+        sable_ckks_evaluator_multiply(test_stream, square, evaluator, *x, *x);
     if (status != SABLE_OK)
       return status;
-    *x = APPLY(sable_ckks_assume_magnitude, APPLY(sable_ckks_add_constant, *square, -0.5, 0), 1);
+    *x = APPLY(sable_ckks_assume_magnitude, APPLY(sable_ckks_add_clear, *square, -0.5, 0), 1);
   }
   return SABLE_OK;
 }
@@ -105,12 +107,12 @@ static sable_status iterate(sable_vectors **x, double *clear, int count) {
 static void restarted_bounds_let_an_iteration_go_on(void **state) {
   (void)state;
   open_small_keys(8, 2);
-  open_evaluator((sable_evaluator_options){.slot_count = 2});
+  open_evaluator((sable_ckks_evaluator_options){.slot_count = 2});
   double clear = 0.3;
   sable_vectors *x = encrypt_number(clear, DEFAULTS);
   assert_refused(iterate(&x, &clear, 40), SABLE_ERROR_NOISE, "noise may reach");
 
-  open_evaluator((sable_evaluator_options){.slot_count = 2, .restart_bounds = true});
+  open_evaluator((sable_ckks_evaluator_options){.slot_count = 2, .restart_bounds = true});
   x = encrypt_number(clear = 0.3, DEFAULTS);
   assert_ok(iterate(&x, &clear, 40));
   assert_value(x, clear, 0x1p-19);
@@ -125,18 +127,18 @@ static void deep_functions_bootstrap_on_the_way(void **state) {
   assert_ok(sable_ckks_function_describe(&info, relu));
   assert_true(info.depth > info.stage_depth);
   open_small_keys(info.stage_depth, 0);
-  open_evaluator((sable_evaluator_options){0});
+  open_evaluator((sable_ckks_evaluator_options){0});
 
   for (size_t i = 0; i < SMALL_SLOTS; i++)
     values[i] = (i % 2 ? 1 : -1) * (5.5 + 4.5 * random_real());
   const sable_vectors *x =
       encrypt_values(values, SMALL_SLOTS, (sable_ckks_encoding){.magnitude = 10});
   const sable_vectors *minus_x = APPLY(sable_vectors_negate, x);
-  const sable_vectors *positive = APPLY(sable_evaluator_apply, evaluator, relu, x);
+  const sable_vectors *positive = APPLY(sable_ckks_evaluator_apply, evaluator, relu, x);
   assert_true(evaluator_info().bootstrap_count > 0);
-  const sable_vectors *larger = APPLY(sable_evaluator_maximum, evaluator, relu, x, minus_x);
+  const sable_vectors *larger = APPLY(sable_ckks_evaluator_maximum, evaluator, relu, x, minus_x);
   sable_ckks_function_free(relu);
-  assert_true(info_of(positive).level >= SABLE_BOOTSTRAP_ENTRY_LEVEL);
+  assert_true(info_of(positive).level >= SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
 
   for (size_t i = 0; i < SMALL_SLOTS; i++)
     values[i] = cabs(values[i]);

@@ -12,7 +12,7 @@ static void check_cut(sable_ckks_function_kind kind, const sable_ckks_approximat
   const sable_vectors *x =
       encrypt_reals(values, SMALL_SLOTS, (sable_ckks_encoding){.levels_down = DEPTH - 2});
   const uint64_t before = evaluator_info().bootstrap_count;
-  const sable_vectors *y = APPLY(sable_evaluator_apply, evaluator, function, x);
+  const sable_vectors *y = APPLY(sable_ckks_evaluator_apply, evaluator, function, x);
   assert_true(evaluator_info().bootstrap_count > before);
   for (size_t i = 0; i < SMALL_SLOTS; i++)
     values[i] = true_value(kind, values[i]);
@@ -24,7 +24,7 @@ static void check_cut(sable_ckks_function_kind kind, const sable_ckks_approximat
 
 static void ready_functions_keep_15_bits(void **state) {
   open_small_keys(DEPTH, 0);
-  open_evaluator((sable_evaluator_options){0});
+  open_evaluator((sable_ckks_evaluator_options){0});
   check_cut(SABLE_CKKS_SIGMOID, INTERVAL(-8, .high = 8));
   check_cut(SABLE_CKKS_EXP, INTERVAL(-16, .high = 0));
   check_cut(SABLE_CKKS_SQRT, INTERVAL(1, .high = 100));

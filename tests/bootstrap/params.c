@@ -4,19 +4,19 @@
 #include "ckks/bootstrap/sine.h"
 #include "support/check.h"
 
-static sable_rlwe_params choose(sable_bootstrap_needs needs) {
+static sable_rlwe_params choose(sable_ckks_bootstrap_needs needs) {
   sable_rlwe_params params = {.struct_size = sizeof params};
   needs.struct_size = sizeof needs;
-  assert_ok(sable_bootstrap_params_choose(&params, &needs));
+  assert_ok(sable_ckks_bootstrap_params_choose(&params, &needs));
   assert_ok(sable_rlwe_params_check(&params));
   return params;
 }
 
 static void check_user_levels(const sable_rlwe_params *params, uint32_t depth) {
   sable_ckks_settings settings = {.struct_size = sizeof settings};
-  assert_ok(sable_ckks_params_get(&settings, params));
+  assert_ok(sable_ckks_settings_of(&settings, params));
   const uint32_t top_level = params->level_count - 1 - settings.reserved_levels;
-  assert_int_equal(top_level, SABLE_BOOTSTRAP_ENTRY_LEVEL + depth);
+  assert_int_equal(top_level, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL + depth);
   for (uint32_t level = 0; level <= top_level; level++)
     assert_true(fabs(log2(settings.scales[level]) - 40) < 1);
   const sable_rlwe_level raised = params->levels[params->level_count - 1];
@@ -26,7 +26,7 @@ static void check_user_levels(const sable_rlwe_params *params, uint32_t depth) {
 static void the_named_set_is_secure_and_has_13_levels(void **state) {
   (void)state;
   sable_rlwe_params params = {.struct_size = sizeof params};
-  assert_ok(sable_bootstrap_params_choose(&params, NULL));
+  assert_ok(sable_ckks_bootstrap_params_choose(&params, NULL));
   assert_int_equal(params.polynomial_size, 1 << 16);
   assert_false(params.allow_insecure);
   const double bits = sbl_rlwe_prime_bits(&params, 0, params.modulus_count + params.special_count);
@@ -40,7 +40,7 @@ static void the_named_set_is_secure_and_has_13_levels(void **state) {
 static void every_depth_has_a_chain(void **state) {
   (void)state;
   for (uint32_t depth = 1; depth <= 30; depth += depth < 4 ? 1 : 13) {
-    const sable_rlwe_params params = choose((sable_bootstrap_needs){.depth = depth});
+    const sable_rlwe_params params = choose((sable_ckks_bootstrap_needs){.depth = depth});
     assert_int_equal(params.polynomial_size, depth < 30 ? 1 << 16 : 1 << 17);
     check_user_levels(&params, depth);
   }
@@ -74,10 +74,11 @@ static void the_sine_takes_every_wrap_away(void **state) {
 }
 
 #define assert_needs_refused(status, words, ...)                                                   \
-  assert_refused(sable_bootstrap_params_choose(                                                    \
-                     &(sable_rlwe_params){.struct_size = sizeof(sable_rlwe_params)},               \
-                     &(sable_bootstrap_needs){sizeof(sable_bootstrap_needs), __VA_ARGS__}),        \
-                 status, words)
+  assert_refused(                                                                                  \
+      sable_ckks_bootstrap_params_choose(                                                          \
+          &(sable_rlwe_params){.struct_size = sizeof(sable_rlwe_params)},                          \
+          &(sable_ckks_bootstrap_needs){sizeof(sable_ckks_bootstrap_needs), __VA_ARGS__}),         \
+      status, words)
 
 static void bad_needs_are_refused(void **state) {
   (void)state;

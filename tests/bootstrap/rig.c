@@ -4,42 +4,43 @@
 
 enum { MOST_SLOTS = 1 << 15 };
 
-sable_evaluator *evaluator;
+sable_ckks_evaluator *evaluator;
 
 int close_all(void **state) {
-  sable_evaluator_free(evaluator);
+  sable_ckks_evaluator_free(evaluator);
   evaluator = NULL;
   return rig_close(state);
 }
 
-void open_keys(sable_bootstrap_needs needs, uint32_t slot_count, sable_rlwe_key_options options) {
+void open_keys(sable_ckks_bootstrap_needs needs, uint32_t slot_count,
+               sable_rlwe_key_options options) {
   (void)close_all(NULL);
   needs.struct_size = sizeof needs;
   options.struct_size = sizeof options;
   options.stream = test_stream;
   rig.params.struct_size = sizeof rig.params;
-  assert_ok(sable_bootstrap_params_choose(&rig.params, &needs));
+  assert_ok(sable_ckks_bootstrap_params_choose(&rig.params, &needs));
   assert_ok(sable_rlwe_secret_key_generate(&rig.secret, &rig.params));
-  assert_ok(sable_bootstrap_key_generate(&rig.server, rig.secret, slot_count, &options));
+  assert_ok(sable_ckks_bootstrap_key_generate(&rig.server, rig.secret, slot_count, &options));
   rig.context = sable_secret_key_context(rig.secret);
 }
 
 void open_small_keys(uint32_t depth, uint32_t slot_count) {
-  open_keys((sable_bootstrap_needs){.depth = depth,
-                                    .polynomial_size = SMALL_SIZE,
-                                    .allow_insecure = true},
+  open_keys((sable_ckks_bootstrap_needs){.depth = depth,
+                                         .polynomial_size = SMALL_SIZE,
+                                         .allow_insecure = true},
             slot_count, (sable_rlwe_key_options){0});
 }
 
-void open_evaluator(sable_evaluator_options options) {
-  sable_evaluator_free(evaluator);
+void open_evaluator(sable_ckks_evaluator_options options) {
+  sable_ckks_evaluator_free(evaluator);
   options.struct_size = sizeof options;
-  assert_ok(sable_evaluator_create(test_stream, &evaluator, rig.server, &options));
+  assert_ok(sable_ckks_evaluator_create(test_stream, &evaluator, rig.server, &options));
 }
 
-sable_evaluator_info evaluator_info(void) {
-  sable_evaluator_info info = {.struct_size = sizeof info};
-  assert_ok(sable_evaluator_describe(&info, evaluator));
+sable_ckks_evaluator_info evaluator_info(void) {
+  sable_ckks_evaluator_info info = {.struct_size = sizeof info};
+  assert_ok(sable_ckks_evaluator_describe(&info, evaluator));
   return info;
 }
 
@@ -80,8 +81,9 @@ void check_full_slots(void) {
   random_square(values, count, 1);
   const sable_vectors *fresh =
       encrypt_values(values, count, (sable_ckks_encoding){.magnitude = M_SQRT2});
-  const sable_vectors *low = APPLY(sable_vectors_drop_to_level, fresh, SABLE_BOOTSTRAP_ENTRY_LEVEL);
-  const sable_vectors *result = APPLY(sable_evaluator_bootstrap, evaluator, low);
+  const sable_vectors *low =
+      APPLY(sable_vectors_drop_to_level, fresh, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
+  const sable_vectors *result = APPLY(sable_ckks_evaluator_bootstrap, evaluator, low);
   assert_int_equal(info_of(result).level, info_of(fresh).level);
   assert_true(bounds_of(result).scale == bounds_of(fresh).scale);
   const precision bits = report("one bootstrap", result, values);
@@ -95,8 +97,8 @@ void check_rounds(uint32_t round_count) {
   static double complex values[MOST_SLOTS];
   static double complex turns[MOST_SLOTS];
   const size_t count = rig.params.polynomial_size / 2;
-  const sable_evaluator_info before = evaluator_info();
-  const uint32_t depth = before.top_level - SABLE_BOOTSTRAP_ENTRY_LEVEL;
+  const sable_ckks_evaluator_info before = evaluator_info();
+  const uint32_t depth = before.top_level - SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL;
   random_slots(values, count);
   for (size_t i = 0; i < count; i++)
     turns[i] = cexp(I * M_PI * random_real());
@@ -106,7 +108,7 @@ void check_rounds(uint32_t round_count) {
       sable_vectors_slice(test_stream, product, encrypt_values(values, count, DEFAULTS), 0, 1));
   for (uint32_t step = 0; step <= round_count * depth; step++) {
     sable_vectors *earlier = *product;
-    assert_ok(sable_evaluator_multiply(test_stream, product, evaluator, *product, factor));
+    assert_ok(sable_ckks_evaluator_multiply(test_stream, product, evaluator, *product, factor));
     sable_vectors_free(earlier);
     for (size_t i = 0; i < count; i++)
       values[i] *= turns[i];

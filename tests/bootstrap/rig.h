@@ -5,18 +5,19 @@
 #include "ckks/rig.h"
 #include "sable/bootstrap.h"
 
-extern sable_evaluator *evaluator;
+extern sable_ckks_evaluator *evaluator;
 
 /* These free what came before. The keys are made on the test's device; the second has SMALL_SIZE.
  */
-void open_keys(sable_bootstrap_needs needs, uint32_t slot_count, sable_rlwe_key_options options);
+void open_keys(sable_ckks_bootstrap_needs needs, uint32_t slot_count,
+               sable_rlwe_key_options options);
 void open_small_keys(uint32_t depth, uint32_t slot_count);
-void open_evaluator(sable_evaluator_options options);
+void open_evaluator(sable_ckks_evaluator_options options);
 
 /* A cmocka teardown. */
 int close_all(void **state);
 
-sable_evaluator_info evaluator_info(void);
+sable_ckks_evaluator_info evaluator_info(void);
 
 /* Both parts are uniform from -range to range. */
 void random_square(double complex *values, size_t count, double range);

@@ -6,7 +6,7 @@ static double complex values[MOST_VECTORS * SMALL_SLOTS];
 
 static double bits_after(size_t count, sable_ckks_encoding encoding) {
   const sable_vectors *in = encrypt_values(values, count, encoding);
-  const sable_vectors *out = APPLY(sable_evaluator_bootstrap, evaluator, in);
+  const sable_vectors *out = APPLY(sable_ckks_evaluator_bootstrap, evaluator, in);
   assert_int_equal(info_of(out).level, evaluator_info().top_level);
   assert_int_equal(info_of(out).count, info_of(in).count);
   assert_int_equal(info_of(out).slot_count, info_of(in).slot_count);
@@ -17,7 +17,7 @@ static void each_phase_of_the_chain_works(void **state) {
   (void)state;
   for (uint32_t depth = 1; depth <= 3; depth++) {
     open_small_keys(depth, 0);
-    open_evaluator((sable_evaluator_options){0});
+    open_evaluator((sable_ckks_evaluator_options){0});
     check_full_slots();
   }
 }
@@ -26,7 +26,7 @@ static void every_number_of_slots_works(void **state) {
   (void)state;
   for (uint32_t slots = 1; slots < SMALL_SLOTS; slots *= 2) {
     open_small_keys(1, slots);
-    open_evaluator((sable_evaluator_options){.slot_count = slots});
+    open_evaluator((sable_ckks_evaluator_options){.slot_count = slots});
     random_slots(values, slots);
     assert_true(bits_after(slots, (sable_ckks_encoding){.slot_count = slots}) >= 21);
     assert_true(bits_after(1, (sable_ckks_encoding){.slot_count = 1}) >= 21);
@@ -37,7 +37,7 @@ static void every_number_of_slots_works(void **state) {
 static void values_at_the_corners_work(void **state) {
   (void)state;
   open_small_keys(1, 0);
-  open_evaluator((sable_evaluator_options){0});
+  open_evaluator((sable_ckks_evaluator_options){0});
   for (size_t i = 0; i < SMALL_SLOTS; i++) {
     values[i] = CMPLX(1, 1);
     values[SMALL_SLOTS + i] = i == 0 ? CMPLX(-1, 1) : 0;
@@ -50,7 +50,7 @@ static void errors_are_a_share_of_the_range(void **state) {
   open_small_keys(1, 0);
   const double ranges[] = {0.01, 3, 1000, 0x1p20};
   for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
-    open_evaluator((sable_evaluator_options){.range = ranges[i]});
+    open_evaluator((sable_ckks_evaluator_options){.range = ranges[i]});
     random_square(values, SMALL_SLOTS, ranges[i]);
     const sable_ckks_encoding encoding = {.magnitude = 2 * ranges[i]};
     assert_true(bits_after(SMALL_SLOTS, encoding) >= 21 - log2(fmax(ranges[i], 1)));
@@ -63,17 +63,17 @@ static void errors_are_a_share_of_the_range(void **state) {
 static void beyond_the_range_a_value_becomes_a_sine(void **state) {
   (void)state;
   open_small_keys(1, 4);
-  open_evaluator((sable_evaluator_options){.slot_count = 4});
+  open_evaluator((sable_ckks_evaluator_options){.slot_count = 4});
   const double complex given[] = {0.5, 8, 100, 4096.25};
   const sable_ckks_encoding encoding = {sizeof encoding, SABLE_CKKS_COMPLEX, 4, .magnitude = 5000};
   const sable_vectors *out =
-      APPLY(sable_evaluator_bootstrap, evaluator, encrypt_values(given, 4, encoding));
+      APPLY(sable_ckks_evaluator_bootstrap, evaluator, encrypt_values(given, 4, encoding));
   sable_plaintexts **plain = new_plaintexts();
   assert_ok(sable_vectors_decrypt(test_stream, plain, rig.secret, out));
   assert_refused(sable_ckks_decode(test_stream, (double *)values, 4, *plain, &encoding),
                  SABLE_ERROR_NOISE, "promise");
 
-  const sable_vectors *small = APPLY(sable_ckks_multiply_constant, out, 1.0 / 128, 0);
+  const sable_vectors *small = APPLY(sable_ckks_multiply_clear, out, 1.0 / 128, 0);
   const sable_vectors *roomy = APPLY(sable_vectors_add, small, encrypt_number(0, DEFAULTS));
   assert_ok(sable_vectors_decrypt(test_stream, plain = new_plaintexts(), rig.secret, roomy));
   assert_ok(sable_ckks_decode(test_stream, (double *)values, 4, *plain, &encoding));
@@ -86,13 +86,13 @@ static void beyond_the_range_a_value_becomes_a_sine(void **state) {
 static void arrays_of_any_length_work(void **state) {
   (void)state;
   open_small_keys(1, 0);
-  open_evaluator((sable_evaluator_options){0});
+  open_evaluator((sable_ckks_evaluator_options){0});
   random_slots(values, (size_t)MOST_VECTORS * SMALL_SLOTS);
   assert_true(bits_after((size_t)5 * SMALL_SLOTS, DEFAULTS) >= 21);
   const sable_vectors *none = encrypt_values(values, 0, DEFAULTS);
-  assert_int_equal(info_of(APPLY(sable_evaluator_bootstrap, evaluator, none)).count, 0);
+  assert_int_equal(info_of(APPLY(sable_ckks_evaluator_bootstrap, evaluator, none)).count, 0);
 
-  open_evaluator((sable_evaluator_options){.real = true});
+  open_evaluator((sable_ckks_evaluator_options){.real = true});
   for (size_t i = 0; i < (size_t)MOST_VECTORS * SMALL_SLOTS; i++)
     values[i] = random_real();
   assert_true(bits_after((size_t)3 * SMALL_SLOTS, DEFAULTS) >= 21);
@@ -103,7 +103,7 @@ static void arrays_of_any_length_work(void **state) {
 static void other_scales_and_three_parts_work(void **state) {
   (void)state;
   open_small_keys(2, 0);
-  open_evaluator((sable_evaluator_options){0});
+  open_evaluator((sable_ckks_evaluator_options){0});
   random_slots(values, SMALL_SLOTS);
   assert_true(bits_after(SMALL_SLOTS, (sable_ckks_encoding){.scale = 3e10, .levels_down = 2}) >=
               21);
@@ -113,7 +113,7 @@ static void other_scales_and_three_parts_work(void **state) {
   const sable_vectors *raw = APPLY(sable_vectors_multiply_raw, in, in);
   for (size_t i = 0; i < SMALL_SLOTS; i++)
     values[i] *= values[i];
-  const sable_vectors *out = APPLY(sable_evaluator_bootstrap, evaluator, raw);
+  const sable_vectors *out = APPLY(sable_ckks_evaluator_bootstrap, evaluator, raw);
   assert_true(precision_of(out, values, SMALL_SLOTS).worst_bits >= 21);
 }
 
@@ -123,7 +123,7 @@ static void a_saved_key_bootstraps(void **state) {
   assert_ok(sable_server_key_save(rig.server, test_path("server.key"), false));
   sable_server_key_free(rig.server);
   assert_ok(sable_server_key_load(&rig.server, test_path("server.key")));
-  open_evaluator((sable_evaluator_options){0});
+  open_evaluator((sable_ckks_evaluator_options){0});
   check_full_slots();
 }
 

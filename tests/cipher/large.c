@@ -115,7 +115,7 @@ static void a_batch_reaches_the_end(void **state) {
     put_bytes(part_of(ivs.data, window_start(i) / SECTOR * 16, 16), sample.iv, 16);
   }
   sable_cipher *cipher = create_cipher(&sample);
-  assert_ok(sable_cipher_batch(test_stream, cipher, SABLE_ENCRYPT, memory.data, memory.data,
+  assert_ok(sable_cipher_batch(test_stream, cipher, memory.data, SABLE_ENCRYPT, memory.data,
                                ivs.data, NULL, count));
   for (size_t i = 0; i < WINDOW_COUNT; i++)
     assert_true(holds_bytes(window(i), sample.ciphertext, SECTOR));

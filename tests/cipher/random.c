@@ -215,10 +215,10 @@ static bool batch_passes(const batch_sample *batch, const size_t *sizes) {
   put_bytes(in.data, whole->plaintext, size);
   put_bytes(ivs.data, batch->ivs, ivs.data.size);
   sable_cipher *cipher = create_cipher(whole);
-  assert_ok(sable_cipher_batch(test_stream, cipher, SABLE_ENCRYPT, out.data, in.data, ivs.data,
+  assert_ok(sable_cipher_batch(test_stream, cipher, out.data, SABLE_ENCRYPT, in.data, ivs.data,
                                sizes, batch->count));
   bool right = holds_bytes(out.data, whole->ciphertext, size);
-  assert_ok(sable_cipher_batch(test_stream, cipher, SABLE_DECRYPT, out.data, out.data, ivs.data,
+  assert_ok(sable_cipher_batch(test_stream, cipher, out.data, SABLE_DECRYPT, out.data, ivs.data,
                                sizes, batch->count));
   right &= holds_bytes(out.data, whole->plaintext, size);
   sable_cipher_free(cipher);

@@ -13,7 +13,7 @@ static uint8_t bytes[128];
 static sable_cipher *cipher;
 
 static sable_buffer first(size_t size) {
-  return sable_host(bytes, size);
+  return sable_host_buffer(bytes, size);
 }
 
 static void use(const char *name, sable_cipher_options options) {
@@ -65,21 +65,23 @@ static void a_refused_piece_changes_nothing(void **state) {
   (void)state;
   uint8_t expected[48];
   use("aes-128-cbc", (sable_cipher_options){0});
-  const sable_buffer in = sable_host(key, 40);
+  const sable_buffer in = sable_host_buffer(key, 40);
   assert_bad_argument(sable_cipher_update(test_stream, cipher, first(48), NULL, in), "start");
   assert_bad_argument(sable_cipher_encrypt(test_stream, cipher, first(47), NULL, in, iv, 16),
                       "48 are needed");
-  assert_ok(sable_cipher_encrypt(test_stream, cipher, sable_host(expected, 48), NULL, in, iv, 16));
+  assert_ok(
+      sable_cipher_encrypt(test_stream, cipher, sable_host_buffer(expected, 48), NULL, in, iv, 16));
 
   assert_ok(sable_cipher_start(cipher, SABLE_ENCRYPT, iv, 16));
   assert_bad_argument(sable_cipher_update(test_stream, cipher, first(31), NULL, in), "the output");
   assert_bad_argument(
-      sable_cipher_update(test_stream, cipher, first(48), NULL, sable_host(NULL, 1)), "the input");
+      sable_cipher_update(test_stream, cipher, first(48), NULL, sable_host_buffer(NULL, 1)),
+      "the input");
   assert_bad_argument(sable_cipher_set_position(cipher, &(sable_cipher_position){.offset = 1}),
                       "offset");
   assert_ok(sable_cipher_update(test_stream, cipher, first(32), NULL, in));
   assert_bad_argument(sable_cipher_finish(test_stream, cipher, first(15), NULL), "the output");
-  assert_ok(sable_cipher_finish(test_stream, cipher, sable_host(bytes + 32, 16), NULL));
+  assert_ok(sable_cipher_finish(test_stream, cipher, sable_host_buffer(bytes + 32, 16), NULL));
   assert_memory_equal(bytes, expected, sizeof expected);
   assert_bad_argument(sable_cipher_finish(test_stream, cipher, first(16), NULL), "start");
 }
@@ -230,13 +232,13 @@ static void a_wrong_tag_releases_nothing(void **state) {
 }
 
 static sable_status try_batch(size_t size, sable_buffer ivs, const size_t *sizes, size_t count) {
-  return sable_cipher_batch(test_stream, cipher, SABLE_ENCRYPT, first(size), first(size), ivs,
+  return sable_cipher_batch(test_stream, cipher, first(size), SABLE_ENCRYPT, first(size), ivs,
                             sizes, count);
 }
 
 static void batches_must_add_up(void **state) {
   (void)state;
-  const sable_buffer ivs = sable_host(iv, 32);
+  const sable_buffer ivs = sable_host_buffer(iv, 32);
   use("aes-128-ctr", (sable_cipher_options){0});
   assert_bad_argument(try_batch(32, ivs, NULL, 2), "takes CBC");
   use("aes-128-cbc", (sable_cipher_options){0});

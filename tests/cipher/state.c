@@ -19,8 +19,8 @@ static sable_cipher *begin(const cipher_sample *sample, size_t *written) {
   uint8_t out[FIRST_PART];
   sable_cipher *cipher = create_cipher(sample);
   assert_ok(sable_cipher_start(cipher, SABLE_DECRYPT, sample->iv, sample->iv_size));
-  assert_ok(sable_cipher_update(test_stream, cipher, sable_host(out, sizeof out), written,
-                                sable_host(sample->ciphertext, FIRST_PART)));
+  assert_ok(sable_cipher_update(test_stream, cipher, sable_host_buffer(out, sizeof out), written,
+                                sable_host_buffer(sample->ciphertext, FIRST_PART)));
   assert_memory_equal(out, sample->plaintext, *written);
   return cipher;
 }
@@ -29,9 +29,9 @@ static sable_cipher *begin(const cipher_sample *sample, size_t *written) {
 static bool goes_on(sable_stream *stream, sable_cipher *cipher, const cipher_sample *sample,
                     size_t written) {
   uint8_t out[SIZE];
-  const sable_buffer rest = sable_host(sample->ciphertext + FIRST_PART, SIZE - FIRST_PART);
+  const sable_buffer rest = sable_host_buffer(sample->ciphertext + FIRST_PART, SIZE - FIRST_PART);
   const bool failed =
-      sable_cipher_update(stream, cipher, sable_host(out, SIZE), NULL, rest) ||
+      sable_cipher_update(stream, cipher, sable_host_buffer(out, SIZE), NULL, rest) ||
       memcmp(out, sample->plaintext + written, SIZE - written) != 0 ||
       (sample->tag_size && sable_cipher_check_tag(cipher, sample->tag, sample->tag_size));
   sable_cipher_free(cipher);
@@ -50,10 +50,10 @@ static void a_copy_outlives_its_cipher_and_a_cipher_its_stream(void **state) {
     sable_stream *other = NULL;
     uint8_t out[SIZE];
     assert_ok(sable_cipher_copy(&copy, cipher));
-    assert_ptr_equal(sable_cipher_describe(copy), sample.info);
+    assert_ptr_equal(sable_cipher_info_of(copy), sample.info);
     assert_ok(sable_stream_create(sable_stream_device(test_stream), &other));
-    assert_ok(sable_cipher_update(other, cipher, sable_host(out, SIZE), NULL,
-                                  sable_host(sample.ciphertext + FIRST_PART, 100)));
+    assert_ok(sable_cipher_update(other, cipher, sable_host_buffer(out, SIZE), NULL,
+                                  sable_host_buffer(sample.ciphertext + FIRST_PART, 100)));
     assert_memory_equal(out, sample.plaintext + written, 96);
     sable_stream_free(other);
     sable_cipher_free(cipher);
@@ -88,7 +88,7 @@ static void cbc_stands_at_its_last_ciphertext(void **state) {
   size_t written = 0;
   sable_cipher *cipher = begin(&sample, &written);
   sable_cipher_position position;
-  assert_ok(sable_cipher_get_position(cipher, &position));
+  assert_ok(sable_cipher_get_position(&position, cipher));
   assert_memory_equal(position.iv, sample.ciphertext + written - 16, 16);
   assert_int_equal(position.offset, 0);
   sable_cipher_free(cipher);
@@ -103,7 +103,7 @@ static void ctr_seeks_to_any_byte(void **state) {
   size_t written = 0;
   sable_cipher *cipher = begin(&sample, &written);
   sable_cipher_position position;
-  assert_ok(sable_cipher_get_position(cipher, &position));
+  assert_ok(sable_cipher_get_position(&position, cipher));
   assert_memory_equal(position.iv, sample.iv, 15);
   assert_int_equal(position.iv[15], FIRST_PART / 16);
   assert_int_equal(position.offset, FIRST_PART % 16);
@@ -113,8 +113,8 @@ static void ctr_seeks_to_any_byte(void **state) {
     position.iv[15] = (uint8_t)(start / 16);
     position.offset = start % 16;
     assert_ok(sable_cipher_set_position(cipher, &position));
-    assert_ok(sable_cipher_update(test_stream, cipher, sable_host(out, sizeof out), NULL,
-                                  sable_host(sample.ciphertext + start, sizeof out)));
+    assert_ok(sable_cipher_update(test_stream, cipher, sable_host_buffer(out, sizeof out), NULL,
+                                  sable_host_buffer(sample.ciphertext + start, sizeof out)));
     assert_memory_equal(out, sample.plaintext + start, sizeof out);
   }
   sable_cipher_free(cipher);
@@ -128,8 +128,8 @@ static void without_a_sector_size_xts_keeps_its_iv(void **state) {
   assert_ok(sable_cipher_start(cipher, SABLE_ENCRYPT, sample.iv, sample.iv_size));
   for (size_t i = 0; i < 2; i++) {
     uint8_t out[SIZE];
-    assert_ok(sable_cipher_update(test_stream, cipher, sable_host(out, SIZE), NULL,
-                                  sable_host(sample.plaintext, SIZE)));
+    assert_ok(sable_cipher_update(test_stream, cipher, sable_host_buffer(out, SIZE), NULL,
+                                  sable_host_buffer(sample.plaintext, SIZE)));
     assert_memory_equal(out, sample.ciphertext, SIZE);
   }
   sable_cipher_free(cipher);

@@ -41,13 +41,13 @@ static bool passes_as_batch(const cipher_sample *sample) {
   const size_t padding = size - sample->plaintext_size;
   memset(sample->plaintext + sample->plaintext_size, (int)padding, padding);
   uint8_t *bytes = test_malloc(size + 1);
-  const sable_buffer data = sable_host(bytes, size);
-  const sable_buffer iv = sable_host(sample->iv, sample->iv_size);
+  const sable_buffer data = sable_host_buffer(bytes, size);
+  const sable_buffer iv = sable_host_buffer(sample->iv, sample->iv_size);
   sable_cipher *cipher = create_cipher(sample);
   put_bytes(data, sample->plaintext, size);
-  assert_ok(sable_cipher_batch(test_stream, cipher, SABLE_ENCRYPT, data, data, iv, NULL, 1));
+  assert_ok(sable_cipher_batch(test_stream, cipher, data, SABLE_ENCRYPT, data, iv, NULL, 1));
   bool right = holds_bytes(data, sample->ciphertext, size);
-  assert_ok(sable_cipher_batch(test_stream, cipher, SABLE_DECRYPT, data, data, iv, &size, 1));
+  assert_ok(sable_cipher_batch(test_stream, cipher, data, SABLE_DECRYPT, data, iv, &size, 1));
   right &= holds_bytes(data, sample->plaintext, size);
   if (!right)
     print_error("%s failed as a batch\n", sample->info->name);

@@ -119,12 +119,12 @@ static void check_encrypted(key_pair pair, size_t budget_blocks) {
   uint32_t actual[OUTPUTS * LANES];
   sable_tfhe_blocks *in = NULL;
   sable_tfhe_blocks *out = NULL;
-  assert_ok(
-      sable_tfhe_encrypt(test_stream, &in, pair.secret, drawn.inputs, SBL_COUNT_OF(drawn.inputs)));
+  assert_ok(sable_tfhe_blocks_encrypt(test_stream, &in, pair.secret, drawn.inputs,
+                                      SBL_COUNT_OF(drawn.inputs)));
   assert_ok(
       sbl_tfhe_blocks_create(test_stream, &out, &in->owner, engine.set, SBL_COUNT_OF(actual), 1));
   run(&engine, out->words, drawn.program, in->words);
-  assert_ok(sable_tfhe_decrypt(test_stream, actual, SBL_COUNT_OF(actual), pair.secret, out));
+  assert_ok(sable_tfhe_blocks_decrypt(test_stream, actual, SBL_COUNT_OF(actual), pair.secret, out));
   assert_memory_equal(actual, drawn.expected, sizeof actual);
   sable_tfhe_blocks_free(in);
   sable_tfhe_blocks_free(out);

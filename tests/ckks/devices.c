@@ -28,10 +28,10 @@ static trace run_program(const sable_server_key *key) {
   z = record(&results, APPLY(sable_vectors_add, z, x));
   z = record(&results, APPLY(sable_vectors_square, key, z));
   z = record(&results, APPLY(sable_vectors_multiply, key, z, y));
-  z = record(&results, APPLY(sable_ckks_multiply_constant, z, -0.3, 0));
+  z = record(&results, APPLY(sable_ckks_multiply_clear, z, -0.3, 0));
   z = record(&results, APPLY(sable_vectors_multiply_raw, z, x));
   z = record(&results, APPLY(sable_vectors_relinearize, key, APPLY(sable_vectors_rescale, z)));
-  record(&results, APPLY(sable_vectors_sum, APPLY(sable_vectors_add_integer, z, -2)));
+  record(&results, APPLY(sable_vectors_sum, APPLY(sable_vectors_add_clear, z, -2)));
   return results;
 }
 

@@ -20,7 +20,7 @@ static void open_chain(size_t chain, uint32_t depth) {
 
 static void assert_level(const sable_vectors *vectors, uint32_t level) {
   sable_ckks_settings settings = {.struct_size = sizeof settings};
-  assert_ok(sable_ckks_params_get(&settings, &rig.params));
+  assert_ok(sable_ckks_settings_of(&settings, &rig.params));
   assert_int_equal(info_of(vectors).level, level);
   assert_true(bounds_of(vectors).scale == settings.scales[level]);
 }

@@ -33,7 +33,7 @@ static void huge_values_and_scales_make_the_round_trip(void **state) {
   assert_value(fine, 1, 1e-15);
   assert_value(APPLY(sable_vectors_add, fine, encrypt_number(-0.25, DEFAULTS)), 0.75, 1e-8);
   assert_value(APPLY(sable_vectors_square, rig.server, fine), 1, 1e-14);
-  assert_value(APPLY(sable_ckks_multiply_constant, fine, 0.3, 0), 0.3, 1e-11);
+  assert_value(APPLY(sable_ckks_multiply_clear, fine, 0.3, 0), 0.3, 1e-11);
   for (uint32_t level = 0; level < 7; level++)
     assert_value(APPLY(sable_vectors_drop_to_level, fine, level), 1, 1e-7);
 }
@@ -45,19 +45,19 @@ static void bad_values_are_named_by_their_slot(void **state) {
   const double bad[] = {NAN, INFINITY, -INFINITY, -1.001};
   for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
     values[37] = bad[i];
-    assert_refused(try_encoding(values, 40, DEFAULTS), SABLE_ERROR_ARGUMENT, "slot 37");
+    assert_refused(try_encoding(values, 40, DEFAULTS), SABLE_ERROR_DATA, "slot 37");
     assert_refused(try_encoding(values, 20, (sable_ckks_encoding){.packing = SABLE_CKKS_COMPLEX}),
-                   SABLE_ERROR_ARGUMENT, "slot 18");
+                   SABLE_ERROR_DATA, "slot 18");
   }
   values[37] = 1e60;
   const sable_ckks_encoding too_large = {.magnitude = 1e61};
-  assert_refused(try_encoding(values, 40, too_large), SABLE_ERROR_ARGUMENT, "slot 37");
+  assert_refused(try_encoding(values, 40, too_large), SABLE_ERROR_DATA, "slot 37");
   assert_refused(try_encoding(values, 30, too_large), SABLE_ERROR_NOISE, "holds only");
   const sable_vectors *half = encrypt_number(0.5, DEFAULTS);
-  assert_refused(sable_ckks_add_constant(test_stream, new_vectors(), half, NAN, 0),
-                 SABLE_ERROR_ARGUMENT, "finite");
-  assert_refused(sable_ckks_multiply_constant(test_stream, new_vectors(), half, 1, INFINITY),
-                 SABLE_ERROR_ARGUMENT, "finite");
+  assert_refused(sable_ckks_add_clear(test_stream, new_vectors(), half, NAN, 0), SABLE_ERROR_DATA,
+                 "finite");
+  assert_refused(sable_ckks_multiply_clear(test_stream, new_vectors(), half, 1, INFINITY),
+                 SABLE_ERROR_DATA, "finite");
 }
 
 static void the_unit_circle_has_magnitude_1(void **state) {
@@ -99,8 +99,8 @@ static void a_missing_output_is_refused(void **state) {
   (void)state;
   rig_open_small(USUAL);
   const sable_vectors *x = encrypt_number(0.5, DEFAULTS);
-  assert_refused(sable_ckks_add_constant(test_stream, NULL, x, 1, 0), SABLE_ERROR_ARGUMENT, "NULL");
-  assert_refused(sable_ckks_multiply_constant(test_stream, NULL, x, 1, 0), SABLE_ERROR_ARGUMENT,
+  assert_refused(sable_ckks_add_clear(test_stream, NULL, x, 1, 0), SABLE_ERROR_ARGUMENT, "NULL");
+  assert_refused(sable_ckks_multiply_clear(test_stream, NULL, x, 1, 0), SABLE_ERROR_ARGUMENT,
                  "NULL");
   assert_refused(sable_ckks_assume_magnitude(test_stream, NULL, x, 1), SABLE_ERROR_ARGUMENT,
                  "NULL");
@@ -127,17 +127,17 @@ static void integer_constants_are_exact(void **state) {
     const sable_vectors *half = encrypt_number(0.5, DEFAULTS);
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++) {
       const int64_t value = constants[i];
-      const sable_vectors *sum = APPLY(sable_vectors_add_integer, half, value);
+      const sable_vectors *sum = APPLY(sable_vectors_add_clear, half, value);
       assert_value(sum, 0.5 + (double)value, 1e-14 * fabs((double)value));
-      assert_value(APPLY(sable_vectors_subtract_integer, sum, value - 1), 1.5, 1e-8);
-      const sable_vectors *product = APPLY(sable_vectors_multiply_integer, half, value);
+      assert_value(APPLY(sable_vectors_subtract_clear, sum, value - 1), 1.5, 1e-8);
+      const sable_vectors *product = APPLY(sable_vectors_multiply_clear, half, value);
       assert_int_equal(info_of(product).level, 1);
       assert_value(APPLY(sable_vectors_subtract, product,
-                         APPLY(sable_vectors_multiply_integer, half, value - 1)),
+                         APPLY(sable_vectors_multiply_clear, half, value - 1)),
                    0.5, 1e-8);
     }
-    assert_value(APPLY(sable_vectors_subtract_integer, half, INT64_MIN), 0x1p63, 1e5);
-    const sable_vectors *turned = APPLY(sable_ckks_multiply_constant, half, -3, 4);
+    assert_value(APPLY(sable_vectors_subtract_clear, half, INT64_MIN), 0x1p63, 1e5);
+    const sable_vectors *turned = APPLY(sable_ckks_multiply_clear, half, -3, 4);
     assert_int_equal(info_of(turned).level, 1);
     assert_value(turned, -1.5 + 2 * I, 1e-7);
   }
@@ -203,10 +203,10 @@ static void one_product_too_many_names_the_depth(void **state) {
                  words);
   assert_refused(sable_vectors_multiply_plain(test_stream, new_vectors(), x, plain),
                  SABLE_ERROR_NOISE, words);
-  assert_refused(sable_ckks_multiply_constant(test_stream, new_vectors(), x, 0.5, 0),
+  assert_refused(sable_ckks_multiply_clear(test_stream, new_vectors(), x, 0.5, 0),
                  SABLE_ERROR_NOISE, words);
   assert_refused(sable_vectors_rescale(test_stream, new_vectors(), x), SABLE_ERROR_NOISE, words);
-  assert_value(APPLY(sable_ckks_multiply_constant, x, -2, 0), -2 * pow(0.9, 8), 1e-7);
+  assert_value(APPLY(sable_ckks_multiply_clear, x, -2, 0), -2 * pow(0.9, 8), 1e-7);
 }
 
 static void zeros_aliases_and_long_rotations_are_right(void **state) {
@@ -217,8 +217,8 @@ static void zeros_aliases_and_long_rotations_are_right(void **state) {
   memcpy(values + SMALL_SLOTS, values, sizeof values / 2);
   sable_vectors *x = encrypt_values(values, SMALL_SLOTS, DEFAULTS);
   assert_value(APPLY(sable_vectors_subtract, x, x), 0, 0);
-  assert_value(APPLY(sable_ckks_multiply_constant, x, 0, 0), 0, 0);
-  const sable_vectors *zero = APPLY(sable_vectors_multiply_integer, x, 0);
+  assert_value(APPLY(sable_ckks_multiply_clear, x, 0, 0), 0, 0);
+  const sable_vectors *zero = APPLY(sable_vectors_multiply_clear, x, 0);
   assert_value(
       APPLY(sable_vectors_square, rig.server, APPLY(sable_vectors_rotate, rig.server, zero, 1)), 0,
       1e-7);
@@ -234,7 +234,7 @@ static void zeros_aliases_and_long_rotations_are_right(void **state) {
 
   assert_ok(sable_vectors_multiply(test_stream, &x, rig.server, x, x));
   *new_vectors() = x;
-  assert_ok(sable_ckks_add_constant(test_stream, &x, x, 1, -1));
+  assert_ok(sable_ckks_add_clear(test_stream, &x, x, 1, -1));
   *new_vectors() = x;
   assert_value(x, values[0] * values[0] + 1 - I, 1e-7);
 }
@@ -279,7 +279,7 @@ static void coefficients_multiply_as_polynomials(void **state) {
   const sable_vectors *x = encrypt_reals(left, SMALL_SIZE, &encoding);
   const sable_vectors *product =
       APPLY(sable_vectors_multiply, rig.server, x, encrypt_reals(right, SMALL_SIZE, &encoding));
-  const sable_vectors *result = APPLY(sable_ckks_add_constant, product, 0.25, 0);
+  const sable_vectors *result = APPLY(sable_ckks_add_clear, product, 0.25, 0);
   double decoded[SMALL_SIZE];
   assert_ok(decrypt_reals(decoded, SMALL_SIZE, result, &encoding));
   for (size_t i = 0; i < SMALL_SIZE; i++)
@@ -289,7 +289,7 @@ static void coefficients_multiply_as_polynomials(void **state) {
                  "hold coefficients");
   assert_refused(sable_vectors_add(test_stream, new_vectors(), x, encrypt_number(1, DEFAULTS)),
                  SABLE_ERROR_ARGUMENT, "encode both alike");
-  assert_refused(sable_ckks_add_constant(test_stream, new_vectors(), x, 0, 1), SABLE_ERROR_ARGUMENT,
+  assert_refused(sable_ckks_add_clear(test_stream, new_vectors(), x, 0, 1), SABLE_ERROR_ARGUMENT,
                  "real");
 }
 
@@ -349,12 +349,12 @@ static void a_promise_in_the_parameters_keeps_bounds_small(void **state) {
   const sable_vectors *x = encrypt_number(1, DEFAULTS);
   for (int i = 0; i < 5; i++) {
     const sable_vectors *product = APPLY(sable_vectors_multiply, rig.server, minus_a, x);
-    x = APPLY(sable_vectors_multiply, rig.server, x, APPLY(sable_vectors_add_integer, product, 2));
+    x = APPLY(sable_vectors_multiply, rig.server, x, APPLY(sable_vectors_add_clear, product, 2));
   }
   assert_true(bounds_of(x).magnitude == 2);
   assert_value(x, (1 - pow(0.4, 32)) / 0.6, 1e-9);
   assert_refused(try_encoding(&(double){3}, 1, (sable_ckks_encoding){.magnitude = 5}),
-                 SABLE_ERROR_ARGUMENT, "slot 0");
+                 SABLE_ERROR_DATA, "slot 0");
 }
 
 /* Two primes a level above one, as for bootstrapping; and SEAL's order of slots. */
@@ -372,14 +372,14 @@ static void levels_set_by_hand_may_differ_in_scale(void **state) {
     const sable_ckks_settings settings = {sizeof settings, .magnitude = 1,
                                           .scales = {0x1p30, [3] = 0x1p60}};
     assert_ok(sable_ring_find_primes(params.primes, 8, SMALL_SIZE, 1 << 30));
-    assert_ok(sable_ckks_params_set(&params, &settings));
+    assert_ok(sable_ckks_params_complete(&params, &settings));
     assert_ok(sable_rlwe_choose_special_primes(&params));
     rig_open_params(&params, NULL);
     const double complex values[] = {0.5, 0.25 * I, -1, 0.75};
     const sable_vectors *x = encrypt_values(values, 4, (sable_ckks_encoding){.slot_count = 4});
     const sable_vectors *square = APPLY(sable_vectors_square, rig.server, x);
     assert_value(square, 0.25, 1e-13);
-    const sable_vectors *low = APPLY(sable_ckks_multiply_constant, square, 0, 0.5);
+    const sable_vectors *low = APPLY(sable_ckks_multiply_clear, square, 0, 0.5);
     assert_true(fabs(log2(bounds_of(low).scale) - 30) < 0.01);
     const sable_vectors *sum =
         APPLY(sable_vectors_add, APPLY(sable_vectors_multiply, rig.server, low, x), x);
@@ -387,7 +387,7 @@ static void levels_set_by_hand_may_differ_in_scale(void **state) {
     for (size_t i = 0; i < 4; i++)
       expected[i] = (0.5 * I * values[i] * values[i] * values[i] + values[i] + I) * I;
     const sable_vectors *result =
-        APPLY(sable_ckks_multiply_constant, APPLY(sable_ckks_add_constant, sum, 0, 1), 0, 1);
+        APPLY(sable_ckks_multiply_clear, APPLY(sable_ckks_add_clear, sum, 0, 1), 0, 1);
     assert_true(checked_error(result, expected, 4) < 1e-5);
   }
 }
@@ -406,7 +406,7 @@ static void one_slot_is_a_constant_under_either_generator(void **state) {
     checked_error(APPLY(sable_vectors_add, half, four),
                   (double complex[]){0.5, 0.5 + I, 1.5, 0.5 - I}, 4);
     if (generator == 5) {
-      checked_error(APPLY(sable_vectors_add, APPLY(sable_ckks_multiply_constant, half, 0, 2), four),
+      checked_error(APPLY(sable_vectors_add, APPLY(sable_ckks_multiply_clear, half, 0, 2), four),
                     (double complex[]){I, 2 * I, 1 + I, 0}, 4);
       continue;
     }
@@ -415,9 +415,9 @@ static void one_slot_is_a_constant_under_either_generator(void **state) {
         try_encoding((double[]){0, 1}, 1,
                      (sable_ckks_encoding){.packing = SABLE_CKKS_COMPLEX, .slot_count = 1}),
         SABLE_ERROR_ARGUMENT, words);
-    assert_refused(sable_ckks_add_constant(test_stream, new_vectors(), half, 0, 1),
+    assert_refused(sable_ckks_add_clear(test_stream, new_vectors(), half, 0, 1),
                    SABLE_ERROR_ARGUMENT, words);
-    assert_refused(sable_ckks_multiply_constant(test_stream, new_vectors(), half, 0, 1),
+    assert_refused(sable_ckks_multiply_clear(test_stream, new_vectors(), half, 0, 1),
                    SABLE_ERROR_ARGUMENT, words);
   }
 }

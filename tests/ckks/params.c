@@ -14,7 +14,7 @@ static sable_status choose(sable_ckks_needs needs) {
   settings = (sable_ckks_settings){.struct_size = sizeof settings};
   const sable_status status = sable_ckks_params_choose(&params, &needs);
   if (status == SABLE_OK)
-    assert_ok(sable_ckks_params_get(&settings, &params));
+    assert_ok(sable_ckks_settings_of(&settings, &params));
   return status;
 }
 
@@ -125,16 +125,18 @@ static void bad_settings_are_refused(void **state) {
   assert_ok(choose((sable_ckks_needs){.depth = 2}));
   sable_ckks_settings bad = settings;
   bad.scales[0] = 0;
-  assert_refused(sable_ckks_params_set(&params, &bad), SABLE_ERROR_ARGUMENT, "scale of level 0");
+  assert_refused(sable_ckks_params_complete(&params, &bad), SABLE_ERROR_ARGUMENT,
+                 "scale of level 0");
   bad = settings;
   bad.promise = 0.5;
-  assert_refused(sable_ckks_params_set(&params, &bad), SABLE_ERROR_ARGUMENT, "promise");
+  assert_refused(sable_ckks_params_complete(&params, &bad), SABLE_ERROR_ARGUMENT, "promise");
   bad.magnitude = 0;
-  assert_refused(sable_ckks_params_set(&params, &bad), SABLE_ERROR_ARGUMENT, "magnitude");
+  assert_refused(sable_ckks_params_complete(&params, &bad), SABLE_ERROR_ARGUMENT, "magnitude");
   params.scheme_size = 0;
-  assert_refused(sable_rlwe_params_check(&params), SABLE_ERROR_ARGUMENT, "sable_ckks_params_set");
+  assert_refused(sable_rlwe_params_check(&params), SABLE_ERROR_ARGUMENT,
+                 "sable_ckks_params_complete");
   params.levels[1] = params.levels[0];
-  assert_refused(sable_ckks_params_set(&params, &settings), SABLE_ERROR_ARGUMENT, "level 1");
+  assert_refused(sable_ckks_params_complete(&params, &settings), SABLE_ERROR_ARGUMENT, "level 1");
 }
 
 int main(void) {

@@ -121,8 +121,8 @@ static void apply_constants(model *x, const model *y) {
   random_slots(constants, 2);
   const double complex factor = below(2) ? constants[0] : creal(constants[0]);
   const double complex addend = below(2) ? constants[1] : creal(constants[1]);
-  x->vectors = APPLY(sable_ckks_multiply_constant, x->vectors, creal(factor), cimag(factor));
-  x->vectors = APPLY(sable_ckks_add_constant, x->vectors, creal(addend), cimag(addend));
+  x->vectors = APPLY(sable_ckks_multiply_clear, x->vectors, creal(factor), cimag(factor));
+  x->vectors = APPLY(sable_ckks_add_clear, x->vectors, creal(addend), cimag(addend));
   EACH_SLOT x->values[v][s] = x->values[v][s] * factor + addend;
 }
 
@@ -130,9 +130,8 @@ static void apply_integers(model *x, const model *y) {
   (void)y;
   const int64_t factor = (int64_t)below(3) + 1;
   const int64_t addend = (int64_t)below(3) - 1;
-  x->vectors =
-      APPLY(sable_vectors_negate, APPLY(sable_vectors_multiply_integer, x->vectors, factor));
-  x->vectors = APPLY(sable_vectors_subtract_integer, x->vectors, addend);
+  x->vectors = APPLY(sable_vectors_negate, APPLY(sable_vectors_multiply_clear, x->vectors, factor));
+  x->vectors = APPLY(sable_vectors_subtract_clear, x->vectors, addend);
   EACH_SLOT x->values[v][s] = -x->values[v][s] * (double)factor - (double)addend;
 }
 

@@ -72,7 +72,9 @@ for scheme in bfv ckks; do
   succeeds "$scheme" sable params
 done
 
+refuses 1 'give --scale-bits' sable keygen --scheme ckks --depth 13 -o new
 refuses 2 'goes with --scheme bfv or ckks' keygen --depth 2 -o new
+refuses 1 'give --scale-bits' sable keygen --scheme ckks --depth 13 -o new
 refuses 2 'goes with --scheme bfv or ckks' keygen --rotations 1 -o new
 refuses 2 'goes with --scheme bfv,' keygen --scheme ckks --plain-bits 40 -o new
 refuses 2 'goes with --scheme ckks' keygen --scheme bfv --scale-bits 40 -o new

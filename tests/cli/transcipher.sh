@@ -36,6 +36,8 @@ openssl enc -aes-128-ctr -K $key -iv $iv -in clear -out data
 
 echo "AES-128, from a file"
 succeeds INSECURE wrap --key-hex $key -o w.sable
+refuses 1 'wrapped key already' wrap --key-hex $key -o w.sable
+succeeds '' wrap --key-hex $key -o w.sable --force
 succeeds 'kind:       wrapped key' sable info w.sable
 succeeds aes-128-ctr sable info w.sable
 succeeds "using $device" transcipher data -o t.sable

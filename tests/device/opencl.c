@@ -38,8 +38,8 @@ static bool keystream(uint8_t out[SIZE], const worker *w, const char *device_nam
   sable_cipher *cipher = NULL;
   const bool done = sable_stream_open(&stream, device_name) == SABLE_OK &&
                     sable_cipher_create(&cipher, "aes-128-ctr", w->key, 16, NULL) == SABLE_OK &&
-                    sable_cipher_encrypt(stream, cipher, sable_host(out, SIZE), NULL,
-                                         sable_host(zeros, SIZE), zeros, 16) == SABLE_OK;
+                    sable_cipher_encrypt(stream, cipher, sable_host_buffer(out, SIZE), NULL,
+                                         sable_host_buffer(zeros, SIZE), zeros, 16) == SABLE_OK;
   sable_cipher_free(cipher);
   sable_stream_free(stream);
   return done;
@@ -83,11 +83,11 @@ static void tfhe_is_refused(void **state) {
   const uint32_t value = 1;
   assert_ok(sable_tfhe_params_named(&params, "insecure-test"));
   assert_ok(sable_tfhe_secret_key_generate(&secret, &params));
-  assert_ok(sable_tfhe_server_key_generate(&server, secret));
+  assert_ok(sable_tfhe_server_key_generate(&server, secret, NULL));
   assert_ok(sable_buffer_alloc(test_stream, &buffer, 1024 * sizeof(double)));
   assert_no_tfhe(sable_fft_forward(test_stream, buffer, buffer, 1024, 1));
   assert_no_tfhe(sable_server_key_prepare(test_stream, server));
-  assert_no_tfhe(sable_tfhe_encrypt(test_stream, &blocks, secret, &value, 1));
+  assert_no_tfhe(sable_tfhe_blocks_encrypt(test_stream, &blocks, secret, &value, 1));
   assert_no_tfhe(
       sable_integers_encrypt(test_stream, &integers, secret, SABLE_UNSIGNED, 32, &value, 4, 1));
   sable_buffer_free(test_stream, &buffer);

@@ -286,8 +286,8 @@ static void constants_are_exact(void **state) {
   check_constant(&made, 0x1p53 - 1, 0x1p53 - 3, "81129638414606645666991986180099");
   check_constant(&made, -1e25, 0x1p40, "-10995116277760000996124179980315787264");
   uint64_t residues[4];
-  assert_refused(sbl_real_residues(residues, NAN, 1, made.ring, made.batch.basis),
-                 SABLE_ERROR_ARGUMENT, "finite");
+  assert_refused(sbl_real_residues(residues, NAN, 1, made.ring, made.batch.basis), SABLE_ERROR_DATA,
+                 "finite");
   rig_close(&made);
 }
 
@@ -311,7 +311,7 @@ static void bad_values_are_refused_by_their_slot(void **state) {
         (void)snprintf(words, sizeof words, "%s %zu %s",
                        packing == SBL_COEFFICIENTS ? "coefficient" : "slot", slot, faults[i].words);
         *place = faults[i].value;
-        assert_refused(encode(&made, values, 4095, format), SABLE_ERROR_ARGUMENT, words);
+        assert_refused(encode(&made, values, 4095, format), SABLE_ERROR_DATA, words);
         *place = 0;
       }
   rig_close(&made);
@@ -327,7 +327,7 @@ static void limits_and_formats_are_checked(void **state) {
       sbl_encode_reals(test_stream, made.plain, NULL, values, counts, format, 3, &made.batch));
   assert_refused(
       sbl_encode_reals(test_stream, made.plain, NULL, values, counts, format, 2.5, &made.batch),
-      SABLE_ERROR_ARGUMENT, "slot 1 of vector 1 is 3 in magnitude, and at most 2.5");
+      SABLE_ERROR_DATA, "slot 1 of vector 1 is 3 in magnitude, and at most 2.5");
   assert_refused(encode(&made, values, 3, format), SABLE_ERROR_ARGUMENT, "do not fit in 2 slots");
   const uint32_t slot_counts[] = {0, 3, 1024};
   const double scales[] = {0, -1, NAN};

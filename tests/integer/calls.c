@@ -129,9 +129,9 @@ static void check_alone(sbl_type type, size_t count) {
         wrapped(type, llabs(x[i])));
   CHECK(sable_integers_not(test_stream, &out, keys.server, a.integers), type, count,
         wrapped(type, ~x[i]));
-  CHECK(sable_integers_cast(test_stream, &out, keys.server, SABLE_SIGNED, 13, a.integers),
+  CHECK(sable_integers_cast(test_stream, &out, keys.server, a.integers, SABLE_SIGNED, 13),
         SIGNED(13), count, x[i]);
-  CHECK(sable_integers_cast(test_stream, &out, keys.server, SABLE_UNSIGNED, 3, a.integers),
+  CHECK(sable_integers_cast(test_stream, &out, keys.server, a.integers, SABLE_UNSIGNED, 3),
         UNSIGNED(3), count, x[i] & 7);
   check_and_free(&a, type);
 }

@@ -34,7 +34,7 @@ static sable_integers *encrypt_alternating(sable_signedness signedness, uint32_t
 
 static sable_integers *widened(const sable_integers *in, sable_signedness signedness) {
   sable_integers *out = NULL;
-  assert_ok(sable_integers_cast(test_stream, &out, keys.server, signedness, 64, in));
+  assert_ok(sable_integers_cast(test_stream, &out, keys.server, in, signedness, 64));
   return out;
 }
 

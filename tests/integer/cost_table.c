@@ -64,8 +64,8 @@ static const row rows[] = {
     {"`shift_left` by a clear 4", sable_term_shift_left, 4},
 };
 
-static sable_cost cost_of(const row *operation, sable_signedness signedness, uint32_t bits,
-                          sable_form form) {
+static sable_expression_cost cost_of(const row *operation, sable_signedness signedness,
+                                     uint32_t bits, sable_expression_form form) {
   sable_expression *expression = NULL;
   assert_ok(sable_expression_create(&expression));
   sable_expression_set_form(expression, form);
@@ -73,8 +73,8 @@ static sable_cost cost_of(const row *operation, sable_signedness signedness, uin
   const sable_term right = operation->clear ? sable_expression_literal(expression, operation->clear)
                                             : sable_expression_input(expression, signedness, bits);
   sable_expression_output(expression, operation->record(left, right));
-  sable_cost cost = {.struct_size = sizeof cost};
-  assert_ok(sable_expression_cost(test_stream, &cost, NULL, expression, 1));
+  sable_expression_cost cost = {.struct_size = sizeof cost};
+  assert_ok(sable_expression_explain(test_stream, &cost, NULL, expression, 1));
   sable_expression_free(expression);
   return cost;
 }
@@ -83,8 +83,9 @@ static void print_row(FILE *text, const row *operation) {
   const uint32_t widths[] = {8, 32, 64, 64};
   (void)fprintf(text, "| %s |", operation->title);
   for (size_t i = 0; i < SBL_COUNT_OF(widths); i++) {
-    const sable_cost cost = cost_of(operation, SABLE_UNSIGNED, widths[i],
-                                    i < 3 ? SABLE_FORM_FEWEST_BOOTSTRAPS : SABLE_FORM_SHALLOW);
+    const sable_expression_cost cost =
+        cost_of(operation, SABLE_UNSIGNED, widths[i],
+                i < 3 ? SABLE_FORM_FEWEST_BOOTSTRAPS : SABLE_FORM_SHALLOW);
     if (cost.bootstraps == 0)
       (void)fputs(" 0 |", text);
     else
@@ -118,8 +119,9 @@ static void each_form_wins_its_own_measure(void **state) {
   for (size_t i = 0; i < SBL_COUNT_OF(rows); i++)
     for (uint32_t bits = 8; bits <= 128; bits *= 2)
       for (sable_signedness sign = SABLE_UNSIGNED; sign <= SABLE_SIGNED; sign++) {
-        const sable_cost fewest = cost_of(&rows[i], sign, bits, SABLE_FORM_FEWEST_BOOTSTRAPS);
-        const sable_cost shallow = cost_of(&rows[i], sign, bits, SABLE_FORM_SHALLOW);
+        const sable_expression_cost fewest =
+            cost_of(&rows[i], sign, bits, SABLE_FORM_FEWEST_BOOTSTRAPS);
+        const sable_expression_cost shallow = cost_of(&rows[i], sign, bits, SABLE_FORM_SHALLOW);
         if (fewest.bootstraps > shallow.bootstraps || shallow.levels > fewest.levels)
           fail_msg("%s of %c%u", rows[i].title, sign == SABLE_SIGNED ? 'i' : 'u', bits);
       }

@@ -59,7 +59,7 @@ static void results_are_operands_without_limit(void **state) {
   sable_integers_free(b.integers);
 }
 
-static void check_64_bits(sable_form form, const uint64_t values[2]) {
+static void check_64_bits(sable_expression_form form, const uint64_t values[2]) {
   const uint64_t a = values[0];
   const uint64_t b = values[1];
   sable_expression *expression = NULL;
@@ -146,7 +146,7 @@ static void files_keep_type_and_values(void **state) {
   sable_integers *loaded = NULL;
   sable_integers *computed = NULL;
   assert_ok(sable_integers_load(test_stream, &loaded, path));
-  assert_ok(sable_integers_cast(test_stream, &computed, keys.server, SABLE_UNSIGNED, 3, loaded));
+  assert_ok(sable_integers_cast(test_stream, &computed, keys.server, loaded, SABLE_UNSIGNED, 3));
   assert_ok(sable_integers_save(test_stream, computed, path));
   CHECK(sable_integers_load(test_stream, &out, path), UNSIGNED(3), 9, a.values[i] & 7);
   sable_integers_free(a.integers);

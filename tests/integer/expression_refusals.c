@@ -31,11 +31,11 @@ static sable_status simulate_on(uint16_t value, size_t input_count, size_t outpu
  */
 static void expect_failure(sable_term term, sable_status status, const char *words) {
   const known input = encrypt_random(UNSIGNED(8), 1);
-  sable_cost cost = {.struct_size = sizeof cost};
+  sable_expression_cost cost = {.struct_size = sizeof cost};
   sable_expression_output(expression, term);
   assert_refused(run_on(input.integers, keys.server), status, words);
   assert_refused(simulate_on(1, 1, 1), status, words);
-  assert_refused(sable_expression_cost(test_stream, &cost, NULL, expression, 1), status, words);
+  assert_refused(sable_expression_explain(test_stream, &cost, NULL, expression, 1), status, words);
   sable_integers_free(input.integers);
   begin();
 }
@@ -66,8 +66,8 @@ static void operands(void **state) {
   expect_failure(sable_term_add(x, (sable_term){0}), SABLE_ERROR_ARGUMENT, "never set");
   expect_failure(sable_term_not((sable_term){0}), SABLE_ERROR_ARGUMENT, "never set");
   expect_failure(sable_term_sum(&x, 0), SABLE_ERROR_ARGUMENT, "sum of no terms");
-  sable_expression_set_form(expression, (sable_form)3);
-  expect_failure(x, SABLE_ERROR_ARGUMENT, "sable_form");
+  sable_expression_set_form(expression, (sable_expression_form)3);
+  expect_failure(x, SABLE_ERROR_ARGUMENT, "sable_expression_form");
 
   sable_expression *other = NULL;
   assert_ok(sable_expression_create(&other));
@@ -189,12 +189,12 @@ static void simulations_and_costs(void **state) {
   assert_refused(simulate_on(128, 3, 3), SABLE_ERROR_DATA, "output 0");
   assert_refused(simulate_on(256, 3, 3), SABLE_ERROR_DATA, "input 0");
   assert_refused(simulate_on(1, 2, 3), SABLE_ERROR_ARGUMENT, "3 and 2");
-  sable_cost cost = {0};
-  assert_refused(sable_expression_cost(test_stream, &cost, NULL, expression, 1),
+  sable_expression_cost cost = {0};
+  assert_refused(sable_expression_explain(test_stream, &cost, NULL, expression, 1),
                  SABLE_ERROR_ARGUMENT, "struct_size");
   cost.struct_size = sizeof cost;
   const sable_tfhe_params small = named_params("2bit");
-  assert_refused(sable_expression_cost(test_stream, &cost, &small, expression, 1),
+  assert_refused(sable_expression_explain(test_stream, &cost, &small, expression, 1),
                  SABLE_ERROR_UNSUPPORTED, "4 message bits");
 }
 

@@ -4,7 +4,7 @@
 #include "known.h"
 #include "operations.h"
 
-static sable_expression *of_two(size_t kind, uint32_t bits, sable_form form) {
+static sable_expression *of_two(size_t kind, uint32_t bits, sable_expression_form form) {
   sable_expression *expression = NULL;
   assert_ok(sable_expression_create(&expression));
   const sable_term left = sable_expression_input(expression, SABLE_UNSIGNED, bits);
@@ -14,33 +14,34 @@ static sable_expression *of_two(size_t kind, uint32_t bits, sable_form form) {
   return expression;
 }
 
-static sable_cost cost_and_free(sable_expression *expression, size_t count) {
-  sable_cost cost = {.struct_size = sizeof cost};
-  assert_ok(sable_expression_cost(test_stream, &cost, NULL, expression, count));
+static sable_expression_cost cost_and_free(sable_expression *expression, size_t count) {
+  sable_expression_cost cost = {.struct_size = sizeof cost};
+  assert_ok(sable_expression_explain(test_stream, &cost, NULL, expression, count));
   sable_expression_free(expression);
   return cost;
 }
 
 static void cost_grows_with_the_count(void **state) {
   (void)state;
-  const sable_cost one = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 1);
-  const sable_cost many = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 1000);
-  const sable_cost none = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 0);
+  const sable_expression_cost one = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 1);
+  const sable_expression_cost many = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 1000);
+  const sable_expression_cost none = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 0);
   assert_int_equal(one.bootstraps, 16); /* one for each digit */
   assert_int_equal(many.bootstraps, 16000);
   assert_int_equal(many.circuit_bootstraps, 0);
   assert_int_equal(many.levels, 1);
-  assert_true(many.memory > (size_t)3 * 16000 * 2049 * 8); /* the blocks of three arrays */
+  assert_true(many.device_bytes > (size_t)3 * 16000 * 2049 * 8); /* the blocks of three arrays */
   assert_true(many.seconds > 10 * one.seconds && one.seconds > 0);
-  assert_true(none.bootstraps == 0 && none.memory == 0 && none.seconds == 0);
+  assert_true(none.bootstraps == 0 && none.device_bytes == 0 && none.seconds == 0);
 }
 
 static void the_library_takes_the_sooner_form(void **state) {
   (void)state;
   for (size_t count = 1; count <= 10000; count *= 100) {
-    const sable_cost deep = cost_and_free(of_two(ADD, 64, SABLE_FORM_FEWEST_BOOTSTRAPS), count);
-    const sable_cost shallow = cost_and_free(of_two(ADD, 64, SABLE_FORM_SHALLOW), count);
-    const sable_cost picked = cost_and_free(of_two(ADD, 64, SABLE_FORM_AUTO), count);
+    const sable_expression_cost deep =
+        cost_and_free(of_two(ADD, 64, SABLE_FORM_FEWEST_BOOTSTRAPS), count);
+    const sable_expression_cost shallow = cost_and_free(of_two(ADD, 64, SABLE_FORM_SHALLOW), count);
+    const sable_expression_cost picked = cost_and_free(of_two(ADD, 64, SABLE_FORM_AUTO), count);
     assert_true(deep.bootstraps < shallow.bootstraps && shallow.levels < deep.levels);
     assert_int_equal(picked.levels, deep.seconds <= shallow.seconds ? deep.levels : shallow.levels);
   }

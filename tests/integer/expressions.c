@@ -7,7 +7,7 @@
 
 enum { MAX_RANDOM_BITS = 12 };
 
-static const sable_form forms[] = {SABLE_FORM_FEWEST_BOOTSTRAPS, SABLE_FORM_SHALLOW};
+static const sable_expression_form forms[] = {SABLE_FORM_FEWEST_BOOTSTRAPS, SABLE_FORM_SHALLOW};
 
 static number at(const mirror *in, size_t lane) {
   return (number){in->type, in->values[lane]};
@@ -106,7 +106,7 @@ static void all_inputs_of_small_types(void **state) {
   }
 }
 
-static void check_everything_encrypted(sable_form form, sbl_type left, sbl_type right) {
+static void check_everything_encrypted(sable_expression_form form, sbl_type left, sbl_type right) {
   trial_begin(form, 2);
   INPUT(left, random_value(left));
   INPUT(right, random_value(right));

@@ -43,7 +43,7 @@ static void values_and_types(void **state) {
   sable_integers *widest = ones(keys.secret, SABLE_INTEGER_MAX_BITS, 2);
   assert_no_result(sable_integers_sum(test_stream, &out, keys.server, widest), SABLE_ERROR_ARGUMENT,
                    "513");
-  assert_no_result(sable_integers_cast(test_stream, &out, keys.server, SABLE_SIGNED, 0, widest),
+  assert_no_result(sable_integers_cast(test_stream, &out, keys.server, widest, SABLE_SIGNED, 0),
                    SABLE_ERROR_ARGUMENT, "1 to 512 bits");
   sable_integers_free(widest);
 }

@@ -2,7 +2,7 @@
 
 trial now;
 
-void trial_begin(sable_form form, size_t lane_count) {
+void trial_begin(sable_expression_form form, size_t lane_count) {
   now = (trial){.lane_count = lane_count};
   assert_ok(sable_expression_create(&now.expression));
   sable_expression_set_form(now.expression, form);

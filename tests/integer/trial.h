@@ -25,7 +25,7 @@ typedef struct trial {
 
 extern trial now;
 
-void trial_begin(sable_form form, size_t lane_count);
+void trial_begin(sable_expression_form form, size_t lane_count);
 
 /* Checks the outputs' types and simulated values, and on request their encrypted ones. */
 void trial_finish(bool is_encrypted);

@@ -29,10 +29,10 @@ int main(void) {
   check(sable_stream_open(&stream, "cpu"));
   check(sable_tfhe_params_named(&params, "insecure-test"));
   check(sable_tfhe_secret_key_generate(&secret, &params));
-  check(sable_tfhe_server_key_generate(&server, secret));
-  check(sable_tfhe_encrypt(stream, &in, secret, values, COUNT));
-  check(sable_tfhe_lookup(stream, &out, server, in, squares, 1, NULL));
-  check(sable_tfhe_decrypt(stream, results, COUNT, secret, out));
+  check(sable_tfhe_server_key_generate(&server, secret, NULL));
+  check(sable_tfhe_blocks_encrypt(stream, &in, secret, values, COUNT));
+  check(sable_tfhe_blocks_lookup(stream, &out, server, in, squares, 1, NULL));
+  check(sable_tfhe_blocks_decrypt(stream, results, COUNT, secret, out));
 
   sable_tfhe_blocks_free(out);
   sable_tfhe_blocks_free(in);

@@ -76,9 +76,9 @@ static uint64_t *lwe_phases(const subject *of, sable_buffer ciphertexts, size_t 
 static uint64_t *glwe_phases(const subject *of, sable_buffer ciphertexts, uint32_t coefficient,
                              size_t count) {
   sable_buffer samples = allocated(sbl_lwe_size(of->wide.base.block, count));
-  assert_ok(sable_sample_extract(test_stream, samples, ciphertexts,
-                                 (sable_samples){coefficient, 1, 1},
-                                 sbl_wide_packing_shape(&of->wide).output, count));
+  assert_ok(sable_torus_sample_extract(test_stream, samples, ciphertexts,
+                                       (sable_samples){coefficient, 1, 1},
+                                       sbl_wide_packing_shape(&of->wide).output, count));
   uint64_t *phases = lwe_phases(of, samples, count);
   sable_buffer_free(test_stream, &samples);
   return phases;
@@ -105,10 +105,10 @@ int measure_rotation(key_pair pair, size_t count) {
                                            .input_bits = base->params.keyswitch_bits,
                                            .interleave_log = 2};
   assert_ok(sbl_buffer_upload(test_stream, &table, words, size * sizeof *words));
-  assert_ok(
-      sable_keyswitch(test_stream, switched, sable_tfhe_blocks_buffer(in), of.keyswitch, count));
-  assert_ok(sable_bootstrap(test_stream, out, switched, of.rotation, table, 1, (sable_buffer){0},
-                            &options, count));
+  assert_ok(sable_torus_keyswitch(test_stream, switched, sable_tfhe_blocks_buffer(in), of.keyswitch,
+                                  count));
+  assert_ok(sable_torus_bootstrap(test_stream, out, switched, of.rotation, table, 1,
+                                  (sable_buffer){0}, &options, count));
   uint64_t *landings = lwe_phases(&of, out, count);
   uint64_t *rests = test_calloc(count, sizeof *rests);
   for (size_t i = 0; i < count; i++) {
@@ -138,7 +138,7 @@ int measure_packing(key_pair pair, size_t count) {
   const size_t rows = shape.function_count;
   sable_buffer in = uniform(sbl_lwe_size(shape.input, count));
   sable_buffer out = allocated(sbl_glwe_size(shape.output, count * rows));
-  assert_ok(sable_functional_keyswitch_all(test_stream, out, in, of.packing, count));
+  assert_ok(sable_torus_functional_keyswitch_all(test_stream, out, in, of.packing, count));
   uint64_t *before = lwe_phases(&of, in, count);
   uint64_t *constants = glwe_phases(&of, out, 0, count * rows);
   uint64_t *others = glwe_phases(&of, out, 1, count * rows);
@@ -159,13 +159,13 @@ int measure_packing(key_pair pair, size_t count) {
 }
 
 /* Extracts one bit from each block of a pattern that repeats. */
-static sable_bits *pattern_bits(key_pair pair, uint32_t even, uint32_t odd, size_t count) {
+static sable_lookup_bits *pattern_bits(key_pair pair, uint32_t even, uint32_t odd, size_t count) {
   uint32_t *values = random_values(count, 1);
   for (size_t i = 0; i < count; i++)
     values[i] = i % 2 == 0 ? even : odd;
   sable_tfhe_blocks *blocks = encrypted(pair.secret, values, count);
-  sable_bits *bits = NULL;
-  assert_ok(sable_bits_extract(test_stream, &bits, pair.server, blocks, 1));
+  sable_lookup_bits *bits = NULL;
+  assert_ok(sable_lookup_bits_extract(test_stream, &bits, pair.server, blocks, 1));
   sable_tfhe_blocks_free(blocks);
   test_free(values);
   return bits;
@@ -176,14 +176,14 @@ int measure_cmux(key_pair pair, sable_decomposition selector, size_t count) {
   const sable_ggsw_shape shape = {sbl_wide_packing_shape(&of.wide).output, selector};
   const size_t total = 2 * count;
   const size_t size = sbl_glwe_size(shape.glwe, total);
-  sable_bits *bits = pattern_bits(pair, 0, 1, total);
+  sable_lookup_bits *bits = pattern_bits(pair, 0, 1, total);
   sable_buffer selectors = allocated(sbl_selectors_size(shape, total));
   sable_buffer choices = uniform(2 * size);
   sable_buffer out = allocated(size);
-  assert_ok(sbl_circuit_bootstrap(test_stream, selectors, sable_bits_buffer(bits), pair.server,
-                                  shape, total));
-  assert_ok(sable_cmux(test_stream, out, sable_buffer_slice(choices, 0, size),
-                       sable_buffer_slice(choices, size, size), selectors, 1, shape, total));
+  assert_ok(sbl_circuit_bootstrap(test_stream, selectors, sable_lookup_bits_buffer(bits),
+                                  pair.server, shape, total));
+  assert_ok(sable_torus_cmux(test_stream, out, sable_buffer_slice(choices, 0, size),
+                             sable_buffer_slice(choices, size, size), selectors, 1, shape, total));
   uint64_t *before = glwe_phases(&of, choices, 7, 2 * total);
   uint64_t *errors = glwe_phases(&of, out, 7, total);
   for (size_t i = 0; i < total; i++)
@@ -198,7 +198,7 @@ int measure_cmux(key_pair pair, sable_decomposition selector, size_t count) {
   sable_buffer_free(test_stream, &out);
   sable_buffer_free(test_stream, &choices);
   sable_buffer_free(test_stream, &selectors);
-  sable_bits_free(bits);
+  sable_lookup_bits_free(bits);
   test_free(errors);
   test_free(before);
   return wrong;
@@ -207,26 +207,27 @@ int measure_cmux(key_pair pair, sable_decomposition selector, size_t count) {
 int measure_lookup(key_pair pair, uint32_t index_bits, size_t count) {
   const subject of = subject_of(pair);
   const sable_lookup_table table = random_table(index_bits, 1);
-  sable_bits *in = pattern_bits(pair, 1, 1, count * index_bits);
-  sable_selectors *selectors = NULL;
-  sable_pages *pages = NULL;
-  sable_bits *out = NULL;
+  sable_lookup_bits *in = pattern_bits(pair, 1, 1, count * index_bits);
+  sable_lookup_selectors *selectors = NULL;
+  sable_lookup_pages *pages = NULL;
+  sable_lookup_bits *out = NULL;
   sable_ggsw_shape shape;
   assert_ok(sbl_wide_choose_selectors(&shape, &of.wide, index_bits, 1));
-  assert_ok(sable_selectors_bootstrap(test_stream, &selectors, pair.server, in, index_bits, 1));
-  assert_ok(sable_pages_select(test_stream, &pages, selectors, &table));
-  assert_ok(sable_pages_read(test_stream, &out, selectors, pages));
-  uint64_t *errors = lwe_phases(&of, sable_bits_buffer(out), count);
+  assert_ok(
+      sable_lookup_selectors_bootstrap(test_stream, &selectors, pair.server, in, index_bits, 1));
+  assert_ok(sable_lookup_pages_select(test_stream, &pages, selectors, &table));
+  assert_ok(sable_lookup_pages_read(test_stream, &out, selectors, pages));
+  uint64_t *errors = lwe_phases(&of, sable_lookup_bits_buffer(out), count);
   for (size_t i = 0; i < count; i++)
     errors[i] -= entry_of(&table, ((size_t)1 << index_bits) - 1) * half;
   const sbl_cmux_noise cmux = sbl_wide_cmux_noise(&of.wide, shape.decomposition);
   const int wrong =
       compare(&of, "whole lookup", errors, 1, count,
               index_bits * (cmux.product + cmux.key + cmux.rounding), (slack){0.4, 4, 0});
-  sable_bits_free(out);
-  sable_pages_free(pages);
-  sable_selectors_free(selectors);
-  sable_bits_free(in);
+  sable_lookup_bits_free(out);
+  sable_lookup_pages_free(pages);
+  sable_lookup_selectors_free(selectors);
+  sable_lookup_bits_free(in);
   test_free(errors);
   return wrong;
 }

@@ -5,8 +5,8 @@
 key_pair wide_keys_generate(const sable_tfhe_params *params) {
   key_pair pair = {0};
   assert_ok(sable_tfhe_secret_key_generate(&pair.secret, params));
-  assert_ok(
-      sable_tfhe_server_key_generate_with(&pair.server, pair.secret, SABLE_TFHE_KEY_WIDE_LOOKUPS));
+  const sable_tfhe_key_options extras = {sizeof extras, .wide_lookups = true};
+  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret, &extras));
   return pair;
 }
 
@@ -60,7 +60,7 @@ size_t count_wrong(sable_tfhe_blocks *blocks, const sable_secret_key *key,
   const size_t width = sbl_divide_up(table->output_bits, block_bits);
   uint32_t *pieces = test_calloc(count * width + 1, sizeof *pieces);
   assert_true(sable_tfhe_blocks_noise(blocks) == 1);
-  assert_ok(sable_tfhe_decrypt(test_stream, pieces, count * width, key, blocks));
+  assert_ok(sable_tfhe_blocks_decrypt(test_stream, pieces, count * width, key, blocks));
   size_t wrong_count = 0;
   for (size_t i = 0; i < count; i++) {
     const uint64_t entry = entry_of(table, indices[i]);

@@ -55,12 +55,12 @@ static void inputs_may_have_all_the_noise_that_a_lookup_takes(void **state) {
   sable_tfhe_blocks *results = NULL;
   sable_tfhe_blocks *in = NULL;
   sable_tfhe_blocks *out = NULL;
-  assert_ok(sable_tfhe_lookup(test_stream, &results, keys.server, fresh, identity, 1, NULL));
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &in, results, &(int32_t){5}, 1));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &results, keys.server, fresh, identity, 1, NULL));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &in, results, &(int32_t){5}, 1));
   assert_ok(sable_lookup_blocks(test_stream, &out, keys.server, in, &table, 4, 4));
   assert_int_equal(count_wrong(out, keys.secret, &table, indices, 2, 4), 0);
   sable_tfhe_blocks_free(in);
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &in, results, &(int32_t){6}, 1));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &in, results, &(int32_t){6}, 1));
   assert_refused(sable_lookup_blocks(test_stream, &out, keys.server, in, &table, 4, 4),
                  SABLE_ERROR_NOISE, "at most 5");
   sable_tfhe_blocks_free(in);
@@ -163,7 +163,7 @@ static void bad_tables_are_refused(void **state) {
   table.output_bits = 5;
   assert_refused(sable_integers_lookup(test_stream, &result, other_keys.server, integers, &table,
                                        SABLE_SIGNED),
-                 SABLE_ERROR_UNSUPPORTED, "SABLE_TFHE_KEY_WIDE_LOOKUPS");
+                 SABLE_ERROR_UNSUPPORTED, "`wide_lookups`");
   assert_refused(
       sable_integers_lookup(test_stream, &result, keys.server, integers, &table, SABLE_SIGNED),
       SABLE_ERROR_KEY, "");

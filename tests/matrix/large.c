@@ -24,7 +24,7 @@ static void a_factor_of_the_fft(void **state) {
   int64_t offsets[63];
   for (int64_t i = 0; i < 63; i++)
     offsets[i] = (i - 31) * 32;
-  const sable_matrix_shape shape = {
+  const sable_ckks_matrix_shape shape = {
       .offsets = offsets, .diagonal_count = 63, .period = 1024, .slot_count = 1 << 15};
   expect_precise(1 << 16, 24, (trial){shape, true, 24, 1});
 }

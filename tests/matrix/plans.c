@@ -4,27 +4,28 @@
 
 enum { MOST_SLOTS = 1 << 16 };
 
-static sable_matrix_plan plan;
+static sable_ckks_matrix_plan plan;
 static int64_t offsets[MOST_SLOTS];
 
-static sable_status make_plan(sable_matrix_shape shape) {
+static sable_status make_plan(sable_ckks_matrix_shape shape) {
   plan.struct_size = sizeof plan;
   shape.struct_size = sizeof shape;
-  return sable_matrix_plan_for(&plan, &shape);
+  return sable_ckks_matrix_plan_of(&plan, &shape);
 }
 
-static sable_matrix_shape diagonals(size_t count, uint32_t slot_count) {
-  return (sable_matrix_shape){
+static sable_ckks_matrix_shape diagonals(size_t count, uint32_t slot_count) {
+  return (sable_ckks_matrix_shape){
       .offsets = offsets, .diagonal_count = count, .slot_count = slot_count};
 }
 
-static sable_matrix_shape band(int64_t first, size_t count, int64_t stride, uint32_t slot_count) {
+static sable_ckks_matrix_shape band(int64_t first, size_t count, int64_t stride,
+                                    uint32_t slot_count) {
   for (size_t i = 0; i < count; i++)
     offsets[i] = (first + (int64_t)i) * stride;
   return diagonals(count, slot_count);
 }
 
-static void expect_counts(sable_matrix_shape shape, uint32_t babies, uint32_t giants,
+static void expect_counts(sable_ckks_matrix_shape shape, uint32_t babies, uint32_t giants,
                           uint32_t folds) {
   assert_ok(make_plan(shape));
   assert_int_equal(plan.baby_step_count, babies);
@@ -34,16 +35,16 @@ static void expect_counts(sable_matrix_shape shape, uint32_t babies, uint32_t gi
 
 static void dense_matrices_take_the_shorter_side(void **state) {
   (void)state;
-  expect_counts((sable_matrix_shape){.row_count = 1, .column_count = 1}, 0, 0, 0);
-  expect_counts((sable_matrix_shape){.row_count = 1, .column_count = 100}, 0, 0, 7);
-  expect_counts((sable_matrix_shape){.row_count = 100, .column_count = 1}, 0, 0, 0);
-  expect_counts((sable_matrix_shape){.row_count = 128, .column_count = 784, .interleave = 32}, 15,
-                7, 3);
+  expect_counts((sable_ckks_matrix_shape){.row_count = 1, .column_count = 1}, 0, 0, 0);
+  expect_counts((sable_ckks_matrix_shape){.row_count = 1, .column_count = 100}, 0, 0, 7);
+  expect_counts((sable_ckks_matrix_shape){.row_count = 100, .column_count = 1}, 0, 0, 0);
+  expect_counts((sable_ckks_matrix_shape){.row_count = 128, .column_count = 784, .interleave = 32},
+                15, 7, 3);
   assert_int_equal(plan.slot_count, 1024 * 32);
   assert_int_equal(plan.result_slot_count, 128 * 32);
   assert_int_equal(plan.diagonal_count, 128);
-  expect_counts((sable_matrix_shape){.row_count = MOST_SLOTS, .column_count = MOST_SLOTS}, 63, 1023,
-                0);
+  expect_counts((sable_ckks_matrix_shape){.row_count = MOST_SLOTS, .column_count = MOST_SLOTS}, 63,
+                1023, 0);
 }
 
 static void bands_and_clusters_take_few_steps(void **state) {
@@ -53,7 +54,7 @@ static void bands_and_clusters_take_few_steps(void **state) {
   expect_counts(band(-31, 63, 32, 32768), 15, 3, 0);
   expect_counts(band(-31, 63, 3, 32768), 15, 3, 0);
   expect_counts(band(0, 32, 1024, 32768), 7, 3, 0);
-  sable_matrix_shape fixed = band(-31, 63, 32, 32768);
+  sable_ckks_matrix_shape fixed = band(-31, 63, 32, 32768);
   fixed.baby_count = 8;
   expect_counts(fixed, 7, 7, 0);
   for (int64_t i = 0; i < 25; i++) /* a 5 by 5 convolution, on rows of 28 */
@@ -92,7 +93,7 @@ static void bad_shapes_are_refused(void **state) {
   (void)state;
   (void)band(0, MOST_SLOTS, 1, MOST_SLOTS);
   const struct {
-    sable_matrix_shape shape;
+    sable_ckks_matrix_shape shape;
     const char *message;
   } cases[] = {
       {{0}, "empty"},
@@ -113,7 +114,7 @@ static void bad_shapes_are_refused(void **state) {
       {{.offsets = (int64_t[]){-1, 7}, .diagonal_count = 2, .slot_count = 4}, "7, repeats"}};
   for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
     assert_refused(make_plan(cases[i].shape), SABLE_ERROR_ARGUMENT, cases[i].message);
-  assert_refused(sable_matrix_plan_for(&plan, NULL), SABLE_ERROR_ARGUMENT, "shape is NULL");
+  assert_refused(sable_ckks_matrix_plan_of(&plan, NULL), SABLE_ERROR_ARGUMENT, "shape is NULL");
 }
 
 int main(void) {

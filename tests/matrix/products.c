@@ -15,15 +15,15 @@ static void expect_precise(trial run) {
 
 static void dense_matrices_of_every_form(void **state) {
   (void)state;
-  const sable_matrix_shape shapes[] = {{.row_count = 1, .column_count = 1},
-                                       {.row_count = 1, .column_count = 100},
-                                       {.row_count = 100, .column_count = 1},
-                                       {.row_count = 16, .column_count = 16},
-                                       {.row_count = 10, .column_count = 100, .interleave = 4},
-                                       {.row_count = 50, .column_count = 7, .interleave = 2},
-                                       {.row_count = 3, .column_count = 3, .slot_count = 512},
-                                       {.row_count = 9, .column_count = 9, .baby_count = 1},
-                                       {.row_count = 2, .column_count = 2, .interleave = 256}};
+  const sable_ckks_matrix_shape shapes[] = {{.row_count = 1, .column_count = 1},
+                                            {.row_count = 1, .column_count = 100},
+                                            {.row_count = 100, .column_count = 1},
+                                            {.row_count = 16, .column_count = 16},
+                                            {.row_count = 10, .column_count = 100, .interleave = 4},
+                                            {.row_count = 50, .column_count = 7, .interleave = 2},
+                                            {.row_count = 3, .column_count = 3, .slot_count = 512},
+                                            {.row_count = 9, .column_count = 9, .baby_count = 1},
+                                            {.row_count = 2, .column_count = 2, .interleave = 256}};
   for (uint32_t word_bits = 32; word_bits <= 64; word_bits *= 2) {
     open_rig(word_bits);
     for (uint32_t i = 0; i < sizeof shapes / sizeof shapes[0]; i++)
@@ -43,9 +43,9 @@ static void random_diagonals(void **state) {
   for (int round = 0; round < 40; round++) {
     const uint32_t log_slots = (uint32_t)(test_random() % 10);
     int64_t offsets[SMALL_SLOTS];
-    sable_matrix_shape shape = {.offsets = offsets,
-                                .slot_count = 1U << log_slots,
-                                .period = 1U << test_random() % (log_slots + 1)};
+    sable_ckks_matrix_shape shape = {.offsets = offsets,
+                                     .slot_count = 1U << log_slots,
+                                     .period = 1U << test_random() % (log_slots + 1)};
     const uint64_t gap = shape.slot_count / (1 + test_random() % 12) + 1;
     for (uint64_t i = test_random() % shape.slot_count % gap; i < shape.slot_count;
          i += 1 + test_random() % gap)
@@ -104,19 +104,19 @@ static void keys_of_all_levels_hoist_together(void **state) {
   assert_true(began_later);
 }
 
-static sable_matrix *encoded(sable_matrix_shape shape, const double *values, uint32_t level,
-                             double gain) {
-  const sable_matrix_encoding encoding = {sizeof encoding, .gain = gain};
-  sable_matrix *matrix = NULL;
+static sable_ckks_matrix *encoded(sable_ckks_matrix_shape shape, const double *values,
+                                  uint32_t level, double gain) {
+  const sable_ckks_matrix_encoding encoding = {sizeof encoding, .gain = gain};
+  sable_ckks_matrix *matrix = NULL;
   shape.struct_size = sizeof shape;
-  assert_ok(
-      sable_matrix_encode(test_stream, &matrix, rig.context, &shape, values, level, &encoding));
+  assert_ok(sable_ckks_matrix_encode(test_stream, &matrix, rig.context, &shape, values, level,
+                                     &encoding));
   return matrix;
 }
 
-static sable_matrix_info described(const sable_matrix *matrix) {
-  sable_matrix_info info = {.struct_size = sizeof info};
-  assert_ok(sable_matrix_describe(&info, matrix));
+static sable_ckks_matrix_info described(const sable_ckks_matrix *matrix) {
+  sable_ckks_matrix_info info = {.struct_size = sizeof info};
+  assert_ok(sable_ckks_matrix_describe(&info, matrix));
   return info;
 }
 
@@ -124,32 +124,32 @@ static sable_matrix_info described(const sable_matrix *matrix) {
 static void a_product_feeds_the_next(void **state) {
   (void)state;
   open_rig(32);
-  const sable_matrix_shape wide = {.row_count = 2, .column_count = 3};
-  const sable_matrix_shape tall = {.row_count = 3, .column_count = 2};
-  const sable_matrix_plan plans[] = {plan_of(wide), plan_of(tall)};
+  const sable_ckks_matrix_shape wide = {.row_count = 2, .column_count = 3};
+  const sable_ckks_matrix_shape tall = {.row_count = 3, .column_count = 2};
+  const sable_ckks_matrix_plan plans[] = {plan_of(wide), plan_of(tall)};
   const sable_rlwe_rotations rotations[] = {{plans[0].steps, plans[0].step_count, 4},
                                             {plans[1].steps, plans[1].step_count, 2}};
   const sable_rlwe_key_options options = {sizeof options, .limited = rotations, .limited_count = 2};
   const sable_rlwe_params params = rig.params;
   rig_open_params(&params, &options);
-  sable_matrix *first = encoded(wide, (double[]){1, 2, 3, -4, 0, 0.5}, 4, 0);
-  sable_matrix *second = encoded(tall, (double[]){1, 0, 0, 1, 0.25, -2}, 2, 3);
+  sable_ckks_matrix *first = encoded(wide, (double[]){1, 2, 3, -4, 0, 0.5}, 4, 0);
+  sable_ckks_matrix *second = encoded(tall, (double[]){1, 0, 0, 1, 0.25, -2}, 2, 3);
   assert_true(described(first).gain == 6 && described(second).gain == 3);
 
   const sable_vectors *x = encrypt_values((double complex[]){0.5, -1, 1, 0.75}, 4,
                                           (sable_ckks_encoding){.slot_count = 4});
-  const sable_vectors *y = APPLY(sable_matrix_multiply, rig.server, first, x);
+  const sable_vectors *y = APPLY(sable_ckks_matrix_multiply, rig.server, first, x);
   assert_true(checked_error(y, (double complex[]){1.5, -1.5}, 2) < 1e-7);
   const sable_vectors *squares = APPLY(sable_vectors_square, rig.server, y);
-  const sable_vectors *z = APPLY(sable_matrix_multiply, rig.server, second, squares);
+  const sable_vectors *z = APPLY(sable_ckks_matrix_multiply, rig.server, second, squares);
   assert_true(checked_error(z, (double complex[]){2.25, 2.25, -3.9375, 0}, 4) < 1e-6);
   assert_true(bounds_of(z).magnitude == 6 * 6 * 3);
 
   const sable_vectors *raw = APPLY(sable_vectors_rescale, APPLY(sable_vectors_multiply_raw, y, y));
   assert_int_equal(info_of(raw).part_count, 3);
-  assert_value(APPLY(sable_matrix_multiply, rig.server, second, raw), 2.25, 1e-5);
-  sable_matrix_free(second);
-  sable_matrix_free(first);
+  assert_value(APPLY(sable_ckks_matrix_multiply, rig.server, second, raw), 2.25, 1e-5);
+  sable_ckks_matrix_free(second);
+  sable_ckks_matrix_free(first);
 }
 
 /* A coarse scale makes the matrix's own rounding the largest error, and all ones bring it out. */
@@ -157,8 +157,8 @@ static void the_bound_on_rounding_is_close(void **state) {
   (void)state;
   enum { ROWS = 4, COLUMNS = 64 };
   open_rig(32);
-  const sable_matrix_shape shape = {sizeof shape, .row_count = ROWS, .column_count = COLUMNS};
-  const sable_matrix_plan plan = plan_of(shape);
+  const sable_ckks_matrix_shape shape = {sizeof shape, .row_count = ROWS, .column_count = COLUMNS};
+  const sable_ckks_matrix_plan plan = plan_of(shape);
   double values[ROWS * COLUMNS];
   double complex ones[COLUMNS];
   double complex sums[ROWS] = {0};
@@ -166,14 +166,15 @@ static void the_bound_on_rounding_is_close(void **state) {
     ones[i % COLUMNS] = 1;
     sums[i / COLUMNS] += values[i] = random_real();
   }
-  sable_matrix *matrix = NULL;
-  const sable_matrix_encoding coarse = {sizeof coarse, .scale = 0x1p24};
-  assert_ok(sable_matrix_encode(test_stream, &matrix, rig.context, &shape, values, 4, &coarse));
+  sable_ckks_matrix *matrix = NULL;
+  const sable_ckks_matrix_encoding coarse = {sizeof coarse, .scale = 0x1p24};
+  assert_ok(
+      sable_ckks_matrix_encode(test_stream, &matrix, rig.context, &shape, values, 4, &coarse));
   make_key_for(&plan, 4);
   const sable_vectors *x =
       encrypt_values(ones, COLUMNS, (sable_ckks_encoding){.slot_count = COLUMNS, .scale = 0x1p60});
-  const sable_vectors *y = APPLY(sable_matrix_multiply, rig.server, matrix, x);
-  sable_matrix_free(matrix);
+  const sable_vectors *y = APPLY(sable_ckks_matrix_multiply, rig.server, matrix, x);
+  sable_ckks_matrix_free(matrix);
   assert_true(checked_error(y, sums, ROWS) > 16 * bounds_of(y).noise);
   assert_true(bounds_of(y).rounding <= COLUMNS * 2 * sqrt(COLUMNS) / 0x1p24);
 }
@@ -182,17 +183,17 @@ static void short_periods_take_little_room(void **state) {
   (void)state;
   static const double zeros[2 * SMALL_SLOTS];
   open_rig(32);
-  sable_matrix_shape shape = {
+  sable_ckks_matrix_shape shape = {
       .offsets = (int64_t[]){0, 1}, .diagonal_count = 2, .slot_count = SMALL_SLOTS};
-  sable_matrix *whole = encoded(shape, zeros, 4, 0);
+  sable_ckks_matrix *whole = encoded(shape, zeros, 4, 0);
   shape.period = SMALL_SLOTS / 32;
-  sable_matrix *periodic = encoded(shape, zeros, 4, 0);
+  sable_ckks_matrix *periodic = encoded(shape, zeros, 4, 0);
   assert_int_equal(described(whole).size, 32 * described(periodic).size);
-  assert_value(APPLY(sable_matrix_multiply, rig.server, periodic,
+  assert_value(APPLY(sable_ckks_matrix_multiply, rig.server, periodic,
                      encrypt_values(&(double complex){1}, 1, DEFAULTS)),
                0, 1e-7);
-  sable_matrix_free(periodic);
-  sable_matrix_free(whole);
+  sable_ckks_matrix_free(periodic);
+  sable_ckks_matrix_free(whole);
 }
 
 int main(int argc, char **argv) {

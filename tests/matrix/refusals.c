@@ -1,9 +1,9 @@
 /* Values, levels, keys and vectors that do not suit a matrix. */
 #include "trial.h"
 
-static const sable_matrix_shape square = {sizeof square, .row_count = 4, .column_count = 4};
+static const sable_ckks_matrix_shape square = {sizeof square, .row_count = 4, .column_count = 4};
 static double values[32];
-static sable_matrix *matrix;
+static sable_ckks_matrix *matrix;
 
 static int open_rig(void **state) {
   (void)state;
@@ -14,18 +14,18 @@ static int open_rig(void **state) {
 }
 
 static int close_rig(void **state) {
-  sable_matrix_free(matrix);
+  sable_ckks_matrix_free(matrix);
   matrix = NULL;
   return rig_close(state);
 }
 
-static sable_status encode(sable_matrix_shape shape, uint32_t level,
-                           sable_matrix_encoding encoding) {
+static sable_status encode(sable_ckks_matrix_shape shape, uint32_t level,
+                           sable_ckks_matrix_encoding encoding) {
   shape.struct_size = sizeof shape;
   encoding.struct_size = sizeof encoding;
-  sable_matrix_free(matrix);
+  sable_ckks_matrix_free(matrix);
   const sable_status status =
-      sable_matrix_encode(test_stream, &matrix, rig.context, &shape, values, level, &encoding);
+      sable_ckks_matrix_encode(test_stream, &matrix, rig.context, &shape, values, level, &encoding);
   assert_true((status == SABLE_OK) == (matrix != NULL));
   return status;
 }
@@ -33,7 +33,7 @@ static sable_status encode(sable_matrix_shape shape, uint32_t level,
 static sable_status multiply(sable_ckks_encoding encoding) {
   const sable_vectors *in = encrypt_values(&(double complex){1}, 1, encoding);
   sable_vectors **out = new_vectors();
-  const sable_status status = sable_matrix_multiply(test_stream, out, rig.server, matrix, in);
+  const sable_status status = sable_ckks_matrix_multiply(test_stream, out, rig.server, matrix, in);
   assert_true((status == SABLE_OK) == (*out != NULL));
   return status;
 }
@@ -42,58 +42,59 @@ static void bad_encodings(void **state) {
   (void)state;
   const struct {
     uint32_t level;
-    sable_matrix_encoding encoding;
+    sable_ckks_matrix_encoding encoding;
     const char *message;
   } cases[] = {{0, {0}, "from 1 to the top, 3"},
                {4, {0}, "from 1 to the top, 3"},
                {1, {.packing = SABLE_CKKS_COEFFICIENTS}, "`packing`"},
                {1, {.gain = -1}, "the gain is -1"},
                {1, {.gain = NAN}, "positive and finite"},
-               {1, {.gain = 0.99}, "row 0 sum to 1"},
                {1, {.gain = 1e30}, "does not fit"},
                {1, {.scale = 0.5}, "the scale is 0.5"},
                {1, {.scale = 0x1p200}, "does not fit"}};
   for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
     assert_refused(encode(square, cases[i].level, cases[i].encoding), SABLE_ERROR_ARGUMENT,
                    cases[i].message);
-  sable_matrix_shape wide = square;
+  assert_refused(encode(square, 1, (sable_ckks_matrix_encoding){.gain = 0.99}), SABLE_ERROR_DATA,
+                 "row 0 sum to 1");
+  sable_ckks_matrix_shape wide = square;
   wide.interleave = 256;
-  assert_refused(encode(wide, 1, (sable_matrix_encoding){0}), SABLE_ERROR_ARGUMENT,
+  assert_refused(encode(wide, 1, (sable_ckks_matrix_encoding){0}), SABLE_ERROR_ARGUMENT,
                  "needs 1024 slots");
-  assert_refused(sable_matrix_encode(test_stream, &matrix, NULL, &square, values, 1, NULL),
+  assert_refused(sable_ckks_matrix_encode(test_stream, &matrix, NULL, &square, values, 1, NULL),
                  SABLE_ERROR_ARGUMENT, "context is NULL");
-  assert_ok(encode(square, 1, (sable_matrix_encoding){.gain = 1}));
+  assert_ok(encode(square, 1, (sable_ckks_matrix_encoding){.gain = 1}));
 }
 
 static void bad_values_are_named(void **state) {
   (void)state;
-  const sable_matrix_encoding as_complex = {.packing = SABLE_CKKS_COMPLEX};
-  const sable_matrix_shape band = {
+  const sable_ckks_matrix_encoding as_complex = {.packing = SABLE_CKKS_COMPLEX};
+  const sable_ckks_matrix_shape band = {
       .offsets = (int64_t[]){0, 1}, .diagonal_count = 2, .period = 8, .slot_count = 16};
   values[13] = NAN;
-  assert_refused(encode(square, 1, (sable_matrix_encoding){0}), SABLE_ERROR_ARGUMENT,
+  assert_refused(encode(square, 1, (sable_ckks_matrix_encoding){0}), SABLE_ERROR_DATA,
                  "row 3, column 1 of the matrix is NaN");
-  assert_refused(encode(square, 1, as_complex), SABLE_ERROR_ARGUMENT, "row 1, column 2");
+  assert_refused(encode(square, 1, as_complex), SABLE_ERROR_DATA, "row 1, column 2");
   values[13] = -INFINITY;
-  assert_refused(encode(band, 1, (sable_matrix_encoding){0}), SABLE_ERROR_ARGUMENT,
+  assert_refused(encode(band, 1, (sable_ckks_matrix_encoding){0}), SABLE_ERROR_DATA,
                  "row 5, diagonal 1 of the matrix is infinite");
   values[12] = values[13] = 1e308;
-  assert_refused(encode(square, 1, (sable_matrix_encoding){0}), SABLE_ERROR_ARGUMENT,
+  assert_refused(encode(square, 1, (sable_ckks_matrix_encoding){0}), SABLE_ERROR_ARGUMENT,
                  "does not fit");
 }
 
 static void vectors_that_do_not_suit(void **state) {
   (void)state;
-  const sable_matrix_plan plan = plan_of(square);
+  const sable_ckks_matrix_plan plan = plan_of(square);
   make_key_for(&plan, 3);
   assert_refused(multiply(DEFAULTS), SABLE_ERROR_ARGUMENT, "matrix is NULL");
-  assert_ok(encode(square, 2, (sable_matrix_encoding){.gain = 1e9}));
+  assert_ok(encode(square, 2, (sable_ckks_matrix_encoding){.gain = 1e9}));
   assert_refused(multiply(DEFAULTS), SABLE_ERROR_ARGUMENT, "512 slots, and the matrix takes 4");
   assert_refused(multiply((sable_ckks_encoding){.slot_count = 4, .levels_down = 2}),
                  SABLE_ERROR_NOISE, "encode it for their level");
   assert_refused(multiply((sable_ckks_encoding){.slot_count = 4, .levels_down = 3}),
                  SABLE_ERROR_NOISE, "greater depth");
-  assert_ok(encode(square, 1, (sable_matrix_encoding){.gain = 1e9}));
+  assert_ok(encode(square, 1, (sable_ckks_matrix_encoding){.gain = 1e9}));
   assert_refused(multiply((sable_ckks_encoding){.slot_count = 4}), SABLE_ERROR_NOISE,
                  "values may reach");
   rig_open_small((sable_ckks_needs){.depth = 2});
@@ -104,8 +105,8 @@ static void vectors_that_do_not_suit(void **state) {
 static void keys_that_do_not_suit(void **state) {
   (void)state;
   const sable_ckks_encoding four = {.slot_count = 4};
-  const sable_matrix_plan plan = plan_of(square);
-  assert_ok(encode(square, 3, (sable_matrix_encoding){0}));
+  const sable_ckks_matrix_plan plan = plan_of(square);
+  assert_ok(encode(square, 3, (sable_ckks_matrix_encoding){0}));
   /* The rig's powers of two could compose it, but a hoisted step has no second. */
   assert_refused(multiply(four), SABLE_ERROR_UNSUPPORTED, "rotate by -1 at once");
   make_key_for(&plan, 0);
@@ -119,7 +120,7 @@ static void a_matrix_stays_on_its_device(void **state) {
   sable_stream *other = NULL;
   assert_ok(sable_stream_open(&other, "cpu:baseline"));
   const bool differs = sable_stream_device(other) != sable_stream_device(test_stream);
-  assert_ok(sable_matrix_encode(other, &matrix, rig.context, &square, values, 3, NULL));
+  assert_ok(sable_ckks_matrix_encode(other, &matrix, rig.context, &square, values, 3, NULL));
   sable_stream_free(other);
   if (!differs)
     skip();

@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-sable_matrix_plan plan_of(sable_matrix_shape shape) {
-  sable_matrix_plan plan = {.struct_size = sizeof plan};
+sable_ckks_matrix_plan plan_of(sable_ckks_matrix_shape shape) {
+  sable_ckks_matrix_plan plan = {.struct_size = sizeof plan};
   shape.struct_size = sizeof shape;
-  assert_ok(sable_matrix_plan_for(&plan, &shape));
+  assert_ok(sable_ckks_matrix_plan_of(&plan, &shape));
   return plan;
 }
 
-void make_key_for(const sable_matrix_plan *plan, uint32_t level) {
+void make_key_for(const sable_ckks_matrix_plan *plan, uint32_t level) {
   const sable_rlwe_rotations rotations = {plan->steps, plan->step_count, level};
   const sable_rlwe_key_options options = {sizeof options, .limited = &rotations, .limited_count = 1,
                                           .stream = test_stream};
@@ -24,8 +24,9 @@ static double complex *random_values(size_t count) {
   return values;
 }
 
-static double complex dense_slot(const sable_matrix_shape *shape, const double complex *entries,
-                                 const double complex *in, size_t slot) {
+static double complex dense_slot(const sable_ckks_matrix_shape *shape,
+                                 const double complex *entries, const double complex *in,
+                                 size_t slot) {
   const size_t width = shape->interleave > 0 ? shape->interleave : 1;
   const size_t row = slot / width;
   double complex sum = 0;
@@ -34,8 +35,9 @@ static double complex dense_slot(const sable_matrix_shape *shape, const double c
   return sum;
 }
 
-static double complex diagonal_slot(const sable_matrix_shape *shape, const double complex *entries,
-                                    const double complex *in, size_t slot) {
+static double complex diagonal_slot(const sable_ckks_matrix_shape *shape,
+                                    const double complex *entries, const double complex *in,
+                                    size_t slot) {
   const size_t period = shape->period > 0 ? shape->period : shape->slot_count;
   double complex sum = 0;
   for (size_t i = 0; i < shape->diagonal_count; i++)
@@ -45,25 +47,25 @@ static double complex diagonal_slot(const sable_matrix_shape *shape, const doubl
 }
 
 /* Real entries lose their imaginary parts. */
-static sable_matrix *encode_entries(const trial *run, double complex *entries, size_t count) {
-  const sable_matrix_encoding encoding = {
+static sable_ckks_matrix *encode_entries(const trial *run, double complex *entries, size_t count) {
+  const sable_ckks_matrix_encoding encoding = {
       sizeof encoding, .packing = run->is_complex ? SABLE_CKKS_COMPLEX : SABLE_CKKS_REAL};
   double *reals = calloc(count, sizeof *reals);
   assert_non_null(reals);
   for (size_t i = 0; !run->is_complex && i < count; i++)
     entries[i] = reals[i] = creal(entries[i]);
-  sable_matrix *matrix = NULL;
-  assert_ok(sable_matrix_encode(test_stream, &matrix, rig.context, &run->shape,
-                                run->is_complex ? (const double *)entries : reals, run->level,
-                                &encoding));
+  sable_ckks_matrix *matrix = NULL;
+  assert_ok(sable_ckks_matrix_encode(test_stream, &matrix, rig.context, &run->shape,
+                                     run->is_complex ? (const double *)entries : reals, run->level,
+                                     &encoding));
   free(reals);
   return matrix;
 }
 
 precision run_trial(trial run) {
-  const sable_matrix_shape *shape = &run.shape;
+  const sable_ckks_matrix_shape *shape = &run.shape;
   run.shape.struct_size = sizeof run.shape;
-  const sable_matrix_plan plan = plan_of(run.shape);
+  const sable_ckks_matrix_plan plan = plan_of(run.shape);
   const size_t entry_count =
       shape->offsets ? shape->diagonal_count * (shape->period > 0 ? shape->period : plan.slot_count)
                      : (size_t)shape->row_count * shape->column_count;
@@ -71,7 +73,7 @@ precision run_trial(trial run) {
   double complex *entries = random_values(entry_count);
   double complex *in = random_values(run.count * plan.slot_count);
   double complex *expected = random_values(result_count);
-  sable_matrix *matrix = encode_entries(&run, entries, entry_count);
+  sable_ckks_matrix *matrix = encode_entries(&run, entries, entry_count);
   for (size_t i = 0; i < result_count; i++)
     expected[i] = (shape->offsets ? diagonal_slot : dense_slot)(
         shape, entries, in + i / plan.result_slot_count * plan.slot_count,
@@ -80,8 +82,8 @@ precision run_trial(trial run) {
   make_key_for(&plan, run.level);
   const sable_vectors *operand = encrypt_values(
       in, run.count * plan.slot_count, (sable_ckks_encoding){.slot_count = plan.slot_count});
-  const sable_vectors *product = APPLY(sable_matrix_multiply, rig.server, matrix, operand);
-  sable_matrix_free(matrix);
+  const sable_vectors *product = APPLY(sable_ckks_matrix_multiply, rig.server, matrix, operand);
+  sable_ckks_matrix_free(matrix);
   assert_int_equal(info_of(product).level, run.level - 1);
   assert_int_equal(info_of(product).count, run.count);
   assert_int_equal(info_of(product).slot_count, plan.result_slot_count);

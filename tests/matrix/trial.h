@@ -7,7 +7,7 @@
 #include "sable/matrix.h"
 
 typedef struct trial {
-  sable_matrix_shape shape; /* its `struct_size` need not be set */
+  sable_ckks_matrix_shape shape; /* its `struct_size` need not be set */
   bool is_complex;
   uint32_t level;
   size_t count; /* of vectors */
@@ -18,10 +18,10 @@ typedef struct precision {
   double bound_bits; /* by the tracked bounds */
 } precision;
 
-sable_matrix_plan plan_of(sable_matrix_shape shape);
+sable_ckks_matrix_plan plan_of(sable_ckks_matrix_shape shape);
 
 /* Replaces the rig's server key by one with the plan's steps, up to this level. */
-void make_key_for(const sable_matrix_plan *plan, uint32_t level);
+void make_key_for(const sable_ckks_matrix_plan *plan, uint32_t level);
 
 /* Under the rig's secret key, with a server key of its own. The error is within the bounds. */
 precision run_trial(trial run);

@@ -89,7 +89,7 @@ def test_a_cipher_is_not_freed_while_its_stream_is_at_work(device):
     cipher = sable.Cipher("aes-128-ctr", KEY, device=device)
     cipher.encrypt(bytes(16), IV)
     gc.collect()  # other tests' garbage
-    with device.stream():
+    with device._stream():
         del cipher
         assert [free for free, *_ in device._garbage] == [sable._ffi.lib.sable_cipher_free]
     assert not device._garbage

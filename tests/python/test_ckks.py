@@ -41,6 +41,12 @@ def test_what_does_not_fit_is_refused(value, keys, device):
         ckks.encrypt(keys, [0, value], device=device)
 
 
+@pytest.mark.parametrize("value", [4.5, math.nan])
+def test_a_bad_value_is_a_data_error_as_under_the_other_schemes(value, keys, device):
+    with pytest.raises(sable.DataError):
+        ckks.encrypt(keys, [0, value], device=device)
+
+
 def test_a_matrix_serves_every_level(keys, device, rng):
     values, a = rng.uniform(-1, 1, (3, 3)) * 1j, rng.uniform(-1, 1, 3)
     x, matrix = ckks.encrypt(keys, a, device=device), ckks.Matrix(values)

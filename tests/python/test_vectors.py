@@ -109,16 +109,16 @@ def test_files_keep_the_shape(rig, rng, tmp_path, command):
 def test_files_from_c(rig, rng, tmp_path):
     a, x = rig.pair(rng, 8)
     ffi, lib, path = sable._ffi.ffi, sable._ffi.lib, tmp_path / "x"
-    x.device.call(lib.sable_vectors_save, x._handle, bytes(path))
+    x.device._call(lib.sable_vectors_save, x._handle, bytes(path))
     assert np.allclose(rig.scheme.load(path, device=x.device).decrypt(rig.keys)[0, :8], a)
     for text in b"mine", b'{"shape": [2, 8], "clean": true, "complex": false}':
         label = ffi.new("sable_vectors_label *", (len(text), text))
-        x.device.call(lib.sable_vectors_save_labelled, x._handle, label, bytes(path))
+        x.device._call(lib.sable_vectors_save_labelled, x._handle, label, bytes(path))
         with pytest.raises(sable.FormatError, match="label"):
             rig.scheme.load(path, device=x.device)
     label.size = 257
     with pytest.raises(sable.ArgumentError, match="256 bytes"):
-        x.device.call(lib.sable_vectors_save_labelled, x._handle, label, bytes(path))
+        x.device._call(lib.sable_vectors_save_labelled, x._handle, label, bytes(path))
 
 
 def test_misuse_is_refused(rig, rng):

@@ -223,7 +223,7 @@ static void vectors_of_every_shape_come_back(void **state) {
   expect_slots(keys.secret, reloaded(fresh), values, COUNT);
   expect_slots(keys.secret, reloaded(lower), values, COUNT);
   expect_slots(keys.secret, reloaded(encrypted(keys.secret, values, 0)), values, 0);
-  const sable_vectors *one = RESULT(add_integer, RESULT(multiply_integer, fresh, 0), 1);
+  const sable_vectors *one = RESULT(add_clear, RESULT(multiply_clear, fresh, 0), 1);
   const sable_vectors *three_parts = reloaded(RESULT(multiply_raw, fresh, one));
   assert_int_equal(info_of(three_parts).part_count, 3);
   expect_slots(keys.secret, three_parts, values, COUNT);

@@ -112,7 +112,7 @@ static void hoisted_rotations(void **state) {
   enum { STEP_COUNT = sizeof steps / sizeof steps[0] };
   const sable_rlwe_rotations limited[] = {{steps, 3, TOP}, {steps + 3, 1, 2}};
   make_key((sable_rlwe_key_options){.limited = limited, .limited_count = 2}, 0);
-  const sable_vectors *one = RESULT(add_integer, RESULT(multiply_integer, at_level(2), 0), 1);
+  const sable_vectors *one = RESULT(add_clear, RESULT(multiply_clear, at_level(2), 0), 1);
   const sable_vectors *operands[] = {at_level(0), at_level(2),
                                      RESULT(multiply_raw, at_level(2), one)};
   sable_vectors *outs[STEP_COUNT];

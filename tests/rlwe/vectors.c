@@ -35,7 +35,7 @@ static void one_vector_pairs_with_many(void **state) {
   EXPECT(RESULT(multiply_plain, many, plain), COUNT, x[i] * y[i % SLOTS]);
   EXPECT(RESULT(add_plain, one, encoded(keys.secret, x, COUNT)), COUNT, y[i % SLOTS] + x[i]);
   EXPECT(RESULT(negate, many), COUNT, -x[i]);
-  EXPECT(RESULT(subtract_integer, many, INT64_MIN), COUNT, x[i] - INT64_MIN % PLAIN_MODULUS);
+  EXPECT(RESULT(subtract_clear, many, INT64_MIN), COUNT, x[i] - INT64_MIN % PLAIN_MODULUS);
 }
 
 static void arrays_may_be_empty(void **state) {
@@ -47,7 +47,7 @@ static void arrays_may_be_empty(void **state) {
                                     RESULT(negate, none),
                                     RESULT(multiply, keys.server, none, one),
                                     RESULT(multiply_plain, one, no_plain),
-                                    RESULT(add_integer, none, 1),
+                                    RESULT(add_clear, none, 1),
                                     RESULT(sum_slots, keys.server, none),
                                     RESULT(drop_to_level, none, 2),
                                     RESULT(slice, one, 1, 0)};
@@ -63,7 +63,7 @@ static void three_parts_go_wherever_two_do(void **state) {
   assert_int_equal(info_of(raw).part_count, 3);
   EXPECT(RESULT(subtract, raw, left), COUNT, x[i] * y[i] - x[i]);
   EXPECT(RESULT(subtract, left, raw), COUNT, x[i] - x[i] * y[i]);
-  EXPECT(RESULT(add_integer, raw, -7), COUNT, x[i] * y[i] - 7);
+  EXPECT(RESULT(add_clear, raw, -7), COUNT, x[i] * y[i] - 7);
   EXPECT(RESULT(swap_rows, keys.server, raw), COUNT, x[i ^ ROW] * y[i ^ ROW]);
   EXPECT(RESULT(square, keys.server, raw), COUNT, x[i] * y[i] * x[i] * y[i]);
   const sable_vectors *linear = RESULT(relinearize, keys.server, raw);
@@ -279,7 +279,8 @@ static void other_keys_and_schemes_are_refused(void **state) {
   assert_null(sable_secret_key_context(tfhe));
   REFUSED(SABLE_ERROR_KEY, "a tfhe key was given", encrypt, tfhe, plain);
   assert_refused(sable_rlwe_server_key_generate(&server, tfhe, NULL), SABLE_ERROR_KEY, "tfhe");
-  assert_refused(sable_tfhe_server_key_generate(&server, keys.secret), SABLE_ERROR_KEY, "bfv");
+  assert_refused(sable_tfhe_server_key_generate(&server, keys.secret, NULL), SABLE_ERROR_KEY,
+                 "bfv");
   sable_secret_key_free(tfhe);
   key_set_free(other);
   key_set_free(reals);

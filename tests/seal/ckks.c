@@ -96,12 +96,12 @@ static void values_that_do_not_fit_are_refused(void **state) {
   (void)state;
   client owner = client_create(N, moduli, 0);
   const sable_seal_context *context = owner.context;
-  assert_plain_refused(SABLE_ERROR_ARGUMENT, "slot 1 is NaN", encode_reals, context,
-                       (double[]){0, NAN}, 2, TOP, SCALE);
-  assert_plain_refused(SABLE_ERROR_ARGUMENT, "fits", encode_reals, context, (double[]){1e6}, 1, 0,
+  assert_plain_refused(SABLE_ERROR_DATA, "slot 1 is NaN", encode_reals, context, (double[]){0, NAN},
+                       2, TOP, SCALE);
+  assert_plain_refused(SABLE_ERROR_DATA, "fits", encode_reals, context, (double[]){1e6}, 1, 0,
                        SCALE);
-  assert_plain_refused(SABLE_ERROR_ARGUMENT, "fits", encode_real, context, -1e6, 0, SCALE);
-  assert_plain_refused(SABLE_ERROR_ARGUMENT, "finite", encode_real, context, INFINITY, 0, SCALE);
+  assert_plain_refused(SABLE_ERROR_DATA, "fits", encode_real, context, -1e6, 0, SCALE);
+  assert_plain_refused(SABLE_ERROR_DATA, "finite", encode_real, context, INFINITY, 0, SCALE);
   assert_plain_refused(SABLE_ERROR_ARGUMENT, "no level 3", encode_real, context, 1, 3, SCALE);
   assert_plain_refused(SABLE_ERROR_UNSUPPORTED, "for BFV", encode_integer, context, 1);
   client_free(&owner);

@@ -134,7 +134,7 @@ sable_seal_galois_keys *client_load_galois_keys(const client *owner, const int *
                                                 size_t count) {
   const file object = client_galois_keys(owner, steps, count, SBL_SEAL_BLAKE2XB);
   sable_seal_galois_keys *keys = NULL;
-  assert_ok(sable_seal_galois_keys_load(owner->context, &keys, NULL, object.bytes, object.size));
+  assert_ok(sable_seal_galois_keys_load(&keys, NULL, owner->context, object.bytes, object.size));
   file_free(object);
   return keys;
 }
@@ -154,12 +154,12 @@ client client_create(uint32_t size, const int *prime_bits, uint64_t plain_modulu
   draw_small(&made, made.secret);
 
   file key = client_public_key(&made, 0);
-  assert_ok(sable_seal_public_key_load(made.context, &made.public_key, NULL, key.bytes, key.size));
+  assert_ok(sable_seal_public_key_load(&made.public_key, NULL, made.context, key.bytes, key.size));
   file_free(key);
   if (sbl_seal_has_special_prime(made.params)) {
     key = client_relin_keys(&made, SBL_SEAL_SHAKE256);
     assert_ok(
-        sable_seal_relin_keys_load(made.context, &made.relin_keys, NULL, key.bytes, key.size));
+        sable_seal_relin_keys_load(&made.relin_keys, NULL, made.context, key.bytes, key.size));
     file_free(key);
   }
   return made;

@@ -54,11 +54,11 @@ static sable_status load(int kind, size_t *used, const void *from, size_t size) 
   else if (kind == CIPHERTEXT)
     status = sable_seal_ciphertext_load(test_stream, &cipher, used, context, bytes, size);
   else if (kind == PUBLIC_KEY)
-    status = sable_seal_public_key_load(context, &key, used, bytes, size);
+    status = sable_seal_public_key_load(&key, used, context, bytes, size);
   else if (kind == RELIN_KEYS)
-    status = sable_seal_relin_keys_load(context, &relin, used, bytes, size);
+    status = sable_seal_relin_keys_load(&relin, used, context, bytes, size);
   else
-    status = sable_seal_galois_keys_load(context, &galois, used, bytes, size);
+    status = sable_seal_galois_keys_load(&galois, used, context, bytes, size);
   assert_true((status == SABLE_OK) == (params || plain || cipher || key || relin || galois));
   sable_seal_context_free(params);
   sable_seal_plaintext_free(plain);
@@ -281,7 +281,7 @@ static void galois_keys_are_counted(void **state) {
     sable_seal_galois_keys *keys = NULL;
     assert_ok(sable_seal_context_load(&context, NULL, objects[PARAMS].bytes, objects[PARAMS].size,
                                       &options));
-    assert_int_equal(sable_seal_galois_keys_load(context, &keys, NULL, objects[GALOIS_KEYS].bytes,
+    assert_int_equal(sable_seal_galois_keys_load(&keys, NULL, context, objects[GALOIS_KEYS].bytes,
                                                  objects[GALOIS_KEYS].size),
                      most == 1 ? SABLE_ERROR_UNSUPPORTED : SABLE_OK);
     sable_seal_galois_keys_free(keys);

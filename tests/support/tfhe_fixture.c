@@ -47,7 +47,7 @@ sable_tfhe_params narrow_params(void) {
 key_pair key_pair_generate(const sable_tfhe_params *params) {
   key_pair pair = {0};
   assert_ok(sable_tfhe_secret_key_generate(&pair.secret, params));
-  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret));
+  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret, NULL));
   return pair;
 }
 
@@ -75,7 +75,7 @@ uint32_t *random_values(size_t count, uint32_t limit) {
 
 sable_tfhe_blocks *encrypted(const sable_secret_key *key, const uint32_t *values, size_t count) {
   sable_tfhe_blocks *blocks = NULL;
-  assert_ok(sable_tfhe_encrypt(test_stream, &blocks, key, values, count));
+  assert_ok(sable_tfhe_blocks_encrypt(test_stream, &blocks, key, values, count));
   return blocks;
 }
 
@@ -83,7 +83,7 @@ void expect_values(sable_tfhe_blocks *blocks, const sable_secret_key *key, const
                    size_t count) {
   uint32_t *actual = test_calloc(count + 1, sizeof *actual);
   assert_int_equal(sable_tfhe_blocks_count(blocks), count);
-  assert_ok(sable_tfhe_decrypt(test_stream, actual, count, key, blocks));
+  assert_ok(sable_tfhe_blocks_decrypt(test_stream, actual, count, key, blocks));
   for (size_t i = 0; i < count; i++)
     assert_int_equal(actual[i], values[i]);
   test_free(actual);

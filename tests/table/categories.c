@@ -81,12 +81,12 @@ static void a_category_has_256_texts_of_255_bytes(void **state) {
   sable_table *full = stored_open(test_path("a"));
   sable_table_writer *writer = NULL;
   assert_ok(
-      sable_table_writer_open(&writer, stored_secret, sable_table_schema(full), test_path("b")));
+      sable_table_writer_open(&writer, test_path("b"), stored_secret, sable_table_schema(full)));
   sable_table_free(full);
-  assert_refused(sable_table_writer_add(writer, (const void *[]){TEXTS("aa", "b")}, 2),
+  assert_refused(sable_table_writer_add(writer, (const void *[]){TEXTS("aa", "b")}, NULL, 2),
                  SABLE_ERROR_DATA, "index 1: 'b' is one more than the 256 texts");
   storage[SABLE_MAX_TEXT_SIZE][SABLE_MAX_TEXT_SIZE] = 'a';
-  assert_refused(sable_table_writer_add(writer, (const void *[]){texts}, 1), SABLE_ERROR_DATA,
+  assert_refused(sable_table_writer_add(writer, (const void *[]){texts}, NULL, 1), SABLE_ERROR_DATA,
                  "has 256 bytes");
   sable_table_writer_free(writer);
 }
@@ -95,19 +95,19 @@ static void only_the_owner_reads_the_codes(void **state) {
   (void)state;
   sable_schema *schema = schema_of("c=category");
   sable_table_writer *writer = NULL;
-  assert_ok(sable_table_writer_open_public(&writer, stored_public, schema, test_path("a")));
-  assert_ok(sable_table_writer_add(writer, (const void *[]){TEXTS("Chrysler", "IBM")}, 2));
+  assert_ok(sable_table_writer_open_public(&writer, test_path("a"), stored_public, schema));
+  assert_ok(sable_table_writer_add(writer, (const void *[]){TEXTS("Chrysler", "IBM")}, NULL, 2));
   assert_ok(sable_table_writer_commit(writer));
   sable_table_writer_free(writer);
   write_texts("b", "a", NULL, TEXTS("IBM", "Goodyear"), 2);
   assert_joined("ab", 3, TEXTS("Chrysler", "IBM", "IBM", "Goodyear"));
 
   sable_table *table = stored_open(test_path("b"));
-  assert_refused(sable_table_writer_open_public(&writer, stored_public, sable_table_schema(table),
-                                                test_path("c")),
+  assert_refused(sable_table_writer_open_public(&writer, test_path("c"), stored_public,
+                                                sable_table_schema(table)),
                  SABLE_ERROR_KEY, "--type 'c=text8'");
   assert_ok(
-      sable_table_writer_open(&writer, stored_stranger, sable_table_schema(table), test_path("c")));
+      sable_table_writer_open(&writer, test_path("c"), stored_stranger, sable_table_schema(table)));
   assert_ok(sable_table_writer_commit(writer));
   sable_table_writer_free(writer);
   sable_table_free(table);
@@ -141,7 +141,7 @@ static sable_status open_and_extend(const char *path) {
   sable_table_writer *writer = NULL;
   SBL_TRY(sable_table_open(&table, &path, 1));
   const sable_status status =
-      sable_table_writer_open(&writer, stored_secret, sable_table_schema(table), test_path("b"));
+      sable_table_writer_open(&writer, test_path("b"), stored_secret, sable_table_schema(table));
   sable_table_writer_free(writer);
   sable_table_free(table);
   return status;

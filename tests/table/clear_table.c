@@ -92,8 +92,8 @@ const char *clear_table_encrypt(const char *name, const clear_table *clear, size
   for (size_t i = 0; i < clear->schema->column_count; i++)
     columns[i] = clear->columns[i] + first;
   sable_table_writer *writer = NULL;
-  assert_ok(sable_table_writer_open(&writer, key, clear->schema, path));
-  assert_ok(sable_table_writer_add(writer, columns, count));
+  assert_ok(sable_table_writer_open(&writer, path, key, clear->schema));
+  assert_ok(sable_table_writer_add(writer, columns, NULL, count));
   assert_ok(sable_table_writer_commit(writer));
   sable_table_writer_free(writer);
   return path;

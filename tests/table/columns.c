@@ -33,7 +33,7 @@ static void assert_table(const char *path, const char *const *types, char *csv) 
   const sable_schema *schema = sable_table_schema(table);
   for (size_t i = 0; i < sable_schema_column_count(schema); i++) {
     sable_column_info info = {.struct_size = sizeof info};
-    assert_ok(sable_schema_column(schema, &info, i));
+    assert_ok(sable_schema_describe_column(&info, schema, i));
     assert_string_equal(info.type, types[i]);
   }
   assert_ok(sable_table_decrypt_parts(stored_secret, table, NULL, compare_csv, csv));

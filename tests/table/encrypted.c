@@ -21,7 +21,7 @@ static int make_keys(void **state) {
   assert_ok(sable_tfhe_params_named(&params, "insecure-test"));
   for (size_t i = 0; i < 2; i++) {
     assert_ok(sable_tfhe_secret_key_generate(&secrets[i], &params));
-    assert_ok(sable_tfhe_server_key_generate(&servers[i], secrets[i]));
+    assert_ok(sable_tfhe_server_key_generate(&servers[i], secrets[i], NULL));
   }
   return 0;
 }
@@ -141,12 +141,12 @@ static void rows_from_both_keys_mix(void **state) {
   const char *paths[] = {test_path("public.sable"),
                          clear_table_encrypt("rest.sable", &clear, 7, 5, secrets[0])};
   assert_ok(sable_tfhe_public_key_generate(&key, secrets[0]));
-  assert_refused(sable_table_writer_open_public(&writer, (sable_public_key *)servers[0],
-                                                clear.schema, paths[0]),
+  assert_refused(sable_table_writer_open_public(&writer, paths[0], (sable_public_key *)servers[0],
+                                                clear.schema),
                  SABLE_ERROR_ARGUMENT, "a server key was given");
-  assert_ok(sable_table_writer_open_public(&writer, key, clear.schema, paths[0]));
-  assert_ok(
-      sable_table_writer_add(writer, (const void *[]){clear.columns[0], clear.columns[1]}, 7));
+  assert_ok(sable_table_writer_open_public(&writer, paths[0], key, clear.schema));
+  assert_ok(sable_table_writer_add(writer, (const void *[]){clear.columns[0], clear.columns[1]},
+                                   NULL, 7));
   assert_ok(sable_table_writer_commit(writer));
   assert_ok(sable_table_open(&table, paths, 2));
   assert_int_equal(sable_table_public_row_count(table), 7);
@@ -294,15 +294,16 @@ static void a_writer_takes_all_of_a_call_or_nothing(void **state) {
   sable_schema *schema = schema_of("a=i4.1");
   sable_table_writer *writer = NULL;
   sable_table *table = NULL;
-  assert_ok(sable_table_writer_open(&writer, secrets[0], schema, path));
+  assert_ok(sable_table_writer_open(&writer, path, secrets[0], schema));
   sable_schema_free(schema);
-  assert_refused(sable_table_writer_add(writer, columns, 3), SABLE_ERROR_DATA,
+  assert_refused(sable_table_writer_add(writer, columns, NULL, 3), SABLE_ERROR_DATA,
                  "column 'a', index 2: -0.9 is outside i4.1");
-  assert_ok(sable_table_writer_add(writer, columns, 2));
-  assert_ok(sable_table_writer_add(writer, columns, 1));
+  assert_ok(sable_table_writer_add(writer, columns, NULL, 2));
+  assert_ok(sable_table_writer_add(writer, columns, NULL, 1));
   assert_int_not_equal(access(path, F_OK), 0);
   assert_ok(sable_table_writer_commit(writer));
-  assert_refused(sable_table_writer_add(writer, columns, 1), SABLE_ERROR_ARGUMENT, "committed");
+  assert_refused(sable_table_writer_add(writer, columns, NULL, 1), SABLE_ERROR_ARGUMENT,
+                 "committed");
   sable_table_writer_free(writer);
   assert_ok(sable_table_open(&table, &path, 1));
   assert_answer(ask(table, "SELECT sum(a) FROM t"), "sum(a)\n-1.3\n");

@@ -67,7 +67,7 @@ static void text_is_quoted_and_never_a_formula(void **state) {
   (void)state;
   sable_answer *answer = answer_to("SELECT name, TEAM, bonus FROM t WHERE id < 6");
   sable_cell_info cell = {.struct_size = sizeof cell};
-  assert_ok(sable_answer_describe_cell(answer, &cell, 1, 0));
+  assert_ok(sable_answer_describe_cell(&cell, answer, 1, 0));
   assert_string_equal(cell.text, "=cmd()");
   assert_null(sable_answer_cell(answer, 3, 0));
   assert_answer(answer, "name,team,bonus\nAnn,sales,3\n'=cmd(),\"R&D, east\",\n"
@@ -150,7 +150,7 @@ static void results_name_their_types(void **state) {
   sable_result *result = ask("SELECT id, name, team, id / 3.0, 1.0 / id, NULL FROM t WHERE 0");
   for (size_t i = 0; i < SBL_COUNT_OF(types); i++) {
     sable_column_info info = {.struct_size = sizeof info};
-    assert_ok(sable_result_column(result, &info, i));
+    assert_ok(sable_result_describe_column(&info, result, i));
     assert_string_equal(info.type, types[i]);
     assert_int_equal(info.is_nullable, strchr(types[i], '?') != NULL);
   }

@@ -88,7 +88,7 @@ static const expression CASES[] = {EXPRESSIONS(LIST)};
 static void check_cell(const sable_answer *answer, size_t index, size_t column, long double truth,
                        double bound, const char *sql) {
   sable_cell_info cell = {.struct_size = sizeof cell};
-  assert_ok(sable_answer_describe_cell(answer, &cell, index, column));
+  assert_ok(sable_answer_describe_cell(&cell, answer, index, column));
   if (!(fabsl(cell.value - truth) <= cell.error_bound && cell.error_bound <= bound))
     fail_msg("%s gave %.12g within %.3g, not %.12Lg within %.3g", sql, cell.value, cell.error_bound,
              truth, bound);

@@ -190,7 +190,7 @@ static sable_status share(sable_cell_info *cell, const subject *on, const sable_
   sable_answer *answer = NULL;
   SBL_TRY(sable_result_decrypt(&answer, on->keys.secret, result, &options));
   *cell = (sable_cell_info){.struct_size = sizeof *cell};
-  assert_ok(sable_answer_describe_cell(answer, cell, 0, 0));
+  assert_ok(sable_answer_describe_cell(cell, answer, 0, 0));
   sable_answer_free(answer);
   return SABLE_OK;
 }

@@ -33,7 +33,7 @@ packed_keys tfhe_keys(void) {
   assert_ok(sable_tfhe_params_named(&params, "insecure-test"));
   assert_ok(sable_tfhe_secret_key_generate(&keys.secret, &params));
   assert_ok(sable_tfhe_public_key_generate(&keys.public_key, keys.secret));
-  assert_ok(sable_tfhe_server_key_generate(&keys.server, keys.secret));
+  assert_ok(sable_tfhe_server_key_generate(&keys.server, keys.secret, NULL));
   return keys;
 }
 
@@ -67,9 +67,9 @@ static void encrypt_rows(const char *path, const packed_keys *keys, const clear_
   for (size_t i = 0; i < clear->schema->column_count; i++)
     columns[i] = clear->columns[i] + first;
   assert_ok(is_public
-                ? sable_table_writer_open_public(&writer, keys->public_key, clear->schema, path)
-                : sable_table_writer_open(&writer, keys->secret, clear->schema, path));
-  assert_ok(sable_table_writer_add(writer, columns, end - first));
+                ? sable_table_writer_open_public(&writer, path, keys->public_key, clear->schema)
+                : sable_table_writer_open(&writer, path, keys->secret, clear->schema));
+  assert_ok(sable_table_writer_add(writer, columns, NULL, end - first));
   assert_ok(sable_table_writer_commit(writer));
   sable_table_writer_free(writer);
 }

@@ -177,7 +177,8 @@ bool assert_agrees_with_sqlite(sable_answer *answer, sqlite3 *database, const ra
     const char *cell = sable_answer_cell(answer, 0, (size_t)i);
     const bool is_null = sqlite3_column_type(select, i) == SQLITE_NULL;
     const int64_t expected = sqlite3_column_int64(select, i);
-    assert_string_equal(sable_answer_name(answer, (size_t)i), sqlite3_column_name(select, i));
+    assert_string_equal(sable_answer_column_name(answer, (size_t)i),
+                        sqlite3_column_name(select, i));
     if (cell ? is_null || without_point(cell) != expected : !is_null)
       fail_msg("%s\ngives %sbut column %d of\n%s\nis %" PRId64, query->ours,
                sable_answer_csv(answer), i, query->theirs, expected);

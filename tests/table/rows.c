@@ -27,7 +27,7 @@ static int make_table(void **state) {
   sable_tfhe_params params = {.struct_size = sizeof params};
   assert_ok(sable_tfhe_params_named(&params, "insecure-test"));
   assert_ok(sable_tfhe_secret_key_generate(&secret, &params));
-  assert_ok(sable_tfhe_server_key_generate(&server, secret));
+  assert_ok(sable_tfhe_server_key_generate(&server, secret, NULL));
   clear = clear_table_create(schema_of("a=u8 b=i16.3"), ROW_COUNT);
   for (size_t row = 0; row < ROW_COUNT; row++) {
     clear.columns[0][row] = row;
@@ -174,11 +174,11 @@ static void cells_are_exact_or_have_a_bound(void **state) {
   (void)state;
   sable_cell_info cell = {.struct_size = sizeof cell};
   sable_answer *answer = ask(table, ROWS, false);
-  assert_ok(sable_answer_describe_cell(answer, &cell, 1, 1));
+  assert_ok(sable_answer_describe_cell(&cell, answer, 1, 1));
   assert_true(cell.is_exact && cell.value == -0.505 && cell.error_bound == 0);
   assert_memory_equal(cell.scaled, ((int64_t[]){-505, -1, -1, -1}), sizeof cell.scaled);
   assert_string_equal(cell.text, "-0.505");
-  assert_refused(sable_answer_describe_cell(answer, &cell, ROW_COUNT, 0), SABLE_ERROR_ARGUMENT,
+  assert_refused(sable_answer_describe_cell(&cell, answer, ROW_COUNT, 0), SABLE_ERROR_ARGUMENT,
                  "no row 30");
   sable_answer_free(answer);
   clear_executor.is_approximate = true;
@@ -186,7 +186,7 @@ static void cells_are_exact_or_have_a_bound(void **state) {
   assert_answer(ask(table, TOTALS, true), "n,s,m\n30,5.9,0.009\n");
   answer = ask(table, TOTALS, false);
   clear_executor.is_approximate = false;
-  assert_ok(sable_answer_describe_cell(answer, &cell, 0, 2));
+  assert_ok(sable_answer_describe_cell(&cell, answer, 0, 2));
   assert_true(!cell.is_exact && fabs(cell.value - 0.0085) <= cell.error_bound);
   assert_answer(answer, "n,s,m\n30,5.945,0.00850\n");
 }

@@ -30,7 +30,7 @@ static void assert_shares(const shared_query *shared, const size_t *counts, uint
   for (uint32_t worker = 0; worker < worker_count; worker++) {
     uint64_t first = 0;
     uint64_t count = 0;
-    assert_ok(sable_query_share(shared->query, &first, &count, worker, worker_count));
+    assert_ok(sable_query_share(&first, &count, shared->query, worker, worker_count));
     assert_int_equal(first, covered);
     assert_int_equal(count, counts[worker]);
     covered += count;
@@ -46,11 +46,11 @@ static void tfhe_shares_differ_by_a_row_at_most(void **state) {
   assert_shares(&shared, (size_t[]){5}, 1);
   assert_shares(&shared, (size_t[]){1, 2, 2}, 3);
   assert_shares(&shared, (size_t[]){0, 1, 1, 0, 1, 1, 1}, 7);
-  assert_ok(sable_query_share(shared.query, &first, &count, UINT32_MAX - 1, UINT32_MAX));
+  assert_ok(sable_query_share(&first, &count, shared.query, UINT32_MAX - 1, UINT32_MAX));
   assert_true(first == 4 && count == 1);
-  assert_refused(sable_query_share(shared.query, &first, &count, 3, 3), SABLE_ERROR_ARGUMENT,
+  assert_refused(sable_query_share(&first, &count, shared.query, 3, 3), SABLE_ERROR_ARGUMENT,
                  "no worker 3");
-  assert_refused(sable_query_share(shared.query, &first, &count, 0, 0), SABLE_ERROR_ARGUMENT,
+  assert_refused(sable_query_share(&first, &count, shared.query, 0, 0), SABLE_ERROR_ARGUMENT,
                  "among 0");
   release(&shared);
 }

@@ -40,7 +40,7 @@ static bool is_same(const char *cell, sqlite3_stmt *statement, int column, unsig
 static bool headings_match(const sable_answer *answer, sqlite3_stmt *statement) {
   assert_int_equal(sable_answer_column_count(answer), sqlite3_column_count(statement));
   for (int i = 0; i < sqlite3_column_count(statement); i++) {
-    const char *ours = sable_answer_name(answer, (size_t)i);
+    const char *ours = sable_answer_column_name(answer, (size_t)i);
     const char *theirs = sqlite3_column_name(statement, i);
     if (!theirs[strspn(theirs, "abcdefghijklmnopqrstuvwxyz_")] && strcmp(ours, theirs) != 0) {
       printf("column %d is called %s, and by SQLite %s\n", i, ours, theirs);

@@ -32,8 +32,8 @@ const char *stored_write(const char *name, const sable_schema *schema, const voi
                          size_t row_count) {
   const char *path = test_path(name);
   sable_table_writer *writer = NULL;
-  assert_ok(sable_table_writer_open(&writer, stored_secret, schema, path));
-  assert_ok(sable_table_writer_add(writer, columns, row_count));
+  assert_ok(sable_table_writer_open(&writer, path, stored_secret, schema));
+  assert_ok(sable_table_writer_add(writer, columns, NULL, row_count));
   assert_ok(sable_table_writer_commit(writer));
   sable_table_writer_free(writer);
   return path;

@@ -81,9 +81,9 @@ static void every_kind_is_stored_across_groups(void **state) {
   const char *path = test_path("kinds.sable");
   sable_schema *schema = schema_of("t=text9? n=i3? c=category? plain=i3");
   sable_table_writer *writer = NULL;
-  assert_ok(sable_table_writer_open(&writer, stored_secret, schema, path));
+  assert_ok(sable_table_writer_open(&writer, path, stored_secret, schema));
   for (size_t at = 0, count = FIRST_CALL; at < ROWS; at += count, count = ROWS - at)
-    assert_ok(sable_table_writer_add_with_nulls(
+    assert_ok(sable_table_writer_add(
         writer, (const void *[]){texts + at, numbers + at, texts + at, stored + at},
         (const bool *[]){NULL, nulls + at, NULL, NULL}, count));
   assert_ok(sable_table_writer_commit(writer));
@@ -111,13 +111,13 @@ static void bad_cells_add_neither_rows_nor_entries(void **state) {
   const char *kept[] = {"kept"};
   sable_schema *schema = schema_of("c=category t=text4");
   sable_table_writer *writer = NULL;
-  assert_ok(sable_table_writer_open(&writer, stored_secret, schema, path));
+  assert_ok(sable_table_writer_open(&writer, path, stored_secret, schema));
   for (size_t i = 0; i < SBL_COUNT_OF(cases); i++) {
     const void *columns[] = {(const char *[]){"a long lost text", "b"},
                              (const char *[]){"ok", cases[i][0]}};
-    assert_refused(sable_table_writer_add(writer, columns, 2), SABLE_ERROR_DATA, cases[i][1]);
+    assert_refused(sable_table_writer_add(writer, columns, NULL, 2), SABLE_ERROR_DATA, cases[i][1]);
   }
-  assert_ok(sable_table_writer_add(writer, (const void *[]){kept, kept}, 1));
+  assert_ok(sable_table_writer_add(writer, (const void *[]){kept, kept}, NULL, 1));
   assert_ok(sable_table_writer_commit(writer));
   sable_table_writer_free(writer);
   sable_table *table = stored_open(path);
@@ -126,7 +126,7 @@ static void bad_cells_add_neither_rows_nor_entries(void **state) {
   assert_stored_texts(table, 0, kept);
   sable_table_free(table);
   assert_ok(sable_schema_add(schema, "any", "text"));
-  assert_refused(sable_table_writer_open(&writer, stored_secret, schema, path),
+  assert_refused(sable_table_writer_open(&writer, path, stored_secret, schema),
                  SABLE_ERROR_ARGUMENT, "'any' needs a size");
   sable_schema_free(schema);
 }
@@ -139,7 +139,7 @@ static void very_wide_tables_have_smaller_groups(void **state) {
     const char name[] = {(char)('a' + i / 16), (char)('a' + i % 16), '\0'};
     assert_ok(sable_schema_add(schema, name, "text255"));
   }
-  assert_ok(sable_table_writer_open(&writer, stored_secret, schema, test_path("wide.sable")));
+  assert_ok(sable_table_writer_open(&writer, test_path("wide.sable"), stored_secret, schema));
   assert_ok(sable_table_writer_commit(writer));
   sable_table *table = stored_open(test_path("wide.sable"));
   assert_int_equal(table->files->group_rows, 2048);
@@ -249,7 +249,7 @@ static void a_server_appends_sealed_groups(void **state) {
   sable_server_key *key = NULL;
   sbl_engine engine;
   sbl_sealed_writer writer;
-  assert_ok(sable_tfhe_server_key_generate(&key, stored_secret));
+  assert_ok(sable_tfhe_server_key_generate(&key, stored_secret, NULL));
   assert_ok(sbl_engine_encrypted(&engine, test_stream, key));
   assert_ok(sbl_sealed_writer_open(&writer, &key->common, schema, GROUP_ROWS, paths[0]));
   for (size_t row = 0; row < ROWS; row += GROUP_ROWS)

@@ -26,19 +26,19 @@ static void check_levelled(const sable_secret_key *key, uint32_t modulus) {
   sable_tfhe_blocks *left = encrypted(key, x, COUNT);
   sable_tfhe_blocks *right = encrypted(key, y, COUNT);
   sable_tfhe_blocks *out = NULL;
-  assert_ok(sable_tfhe_negate(test_stream, &out, left));
+  assert_ok(sable_tfhe_blocks_negate(test_stream, &out, left));
   expect_each(out, 0 - x[i]);
-  assert_ok(sable_tfhe_add(test_stream, &out, left, right));
+  assert_ok(sable_tfhe_blocks_add(test_stream, &out, left, right));
   expect_each(out, x[i] + y[i]);
-  assert_ok(sable_tfhe_subtract(test_stream, &out, left, right));
+  assert_ok(sable_tfhe_blocks_subtract(test_stream, &out, left, right));
   expect_each(out, x[i] - y[i]);
-  assert_ok(sable_tfhe_add_clear(test_stream, &out, left, clear, COUNT));
+  assert_ok(sable_tfhe_blocks_add_clear(test_stream, &out, left, clear, COUNT));
   expect_each(out, x[i] + (uint32_t)clear[i]);
-  assert_ok(sable_tfhe_add_clear(test_stream, &out, left, (int32_t[]){-3}, 1));
+  assert_ok(sable_tfhe_blocks_add_clear(test_stream, &out, left, (int32_t[]){-3}, 1));
   expect_each(out, x[i] - 3);
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &out, left, clear, COUNT));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &out, left, clear, COUNT));
   expect_each(out, x[i] * (uint32_t)clear[i]);
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &out, left, (int32_t[]){3}, 1));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &out, left, (int32_t[]){3}, 1));
   expect_each(out, x[i] * 3);
   expect_each(left, x[i]);
   expect_each(right, y[i]);
@@ -73,9 +73,9 @@ static void check_lookup(key_pair pair, uint32_t bits, size_t count, size_t tabl
   }
   sable_tfhe_blocks *in = NULL;
   sable_tfhe_blocks *out = NULL;
-  assert_ok(sable_tfhe_add_clear(test_stream, &in, fresh, (int32_t *)padding, count));
-  assert_ok(sable_tfhe_lookup(test_stream, &out, pair.server, in, tables, table_count,
-                              indexed ? indices : NULL));
+  assert_ok(sable_tfhe_blocks_add_clear(test_stream, &in, fresh, (int32_t *)padding, count));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &out, pair.server, in, tables, table_count,
+                                     indexed ? indices : NULL));
   expect_values(out, pair.secret, values, count);
   sable_tfhe_blocks_free(fresh);
   sable_tfhe_blocks_free(in);
@@ -143,16 +143,17 @@ static void noise_is_tracked_and_bounded(void **state) {
   sable_tfhe_blocks *six = NULL;
   sable_tfhe_blocks *out = NULL;
   assert_true(sable_tfhe_blocks_noise(fresh) > 0 && sable_tfhe_blocks_noise(fresh) < 1e-6);
-  assert_ok(sable_tfhe_lookup(test_stream, &one, keys.server, fresh, identity, 1, NULL));
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &five, one, (int32_t[]){-5, 2}, 2));
-  assert_ok(sable_tfhe_subtract(test_stream, &six, one, five));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &one, keys.server, fresh, identity, 1, NULL));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &five, one, (int32_t[]){-5, 2}, 2));
+  assert_ok(sable_tfhe_blocks_subtract(test_stream, &six, one, five));
   assert_true(sable_tfhe_blocks_noise(one) == 1 && sable_tfhe_blocks_noise(six) == 6);
-  assert_ok(sable_tfhe_lookup(test_stream, &out, keys.server, five, identity, 1, NULL));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &out, keys.server, five, identity, 1, NULL));
   expect_values(out, keys.secret, (uint32_t[]){32 - 11, 6}, 2);
-  assert_refused(sable_tfhe_lookup(test_stream, &out, keys.server, six, identity, 1, NULL),
+  assert_refused(sable_tfhe_blocks_lookup(test_stream, &out, keys.server, six, identity, 1, NULL),
                  SABLE_ERROR_NOISE, "at most 5");
-  assert_refused(sable_tfhe_multiply_clear(test_stream, &out, one, (int32_t[]){INT32_MIN}, 1),
-                 SABLE_ERROR_NOISE, "lookup first");
+  assert_refused(
+      sable_tfhe_blocks_multiply_clear(test_stream, &out, one, (int32_t[]){INT32_MIN}, 1),
+      SABLE_ERROR_NOISE, "lookup first");
   assert_null(out);
   expect_values(six, keys.secret, (uint32_t[]){6, 32 - 3}, 2);
   sable_tfhe_blocks_free(fresh);
@@ -168,27 +169,29 @@ static void misuse_is_refused(void **state) {
   sable_tfhe_blocks *one = encrypted(keys.secret, values, 1);
   sable_tfhe_blocks *foreign = encrypted(other_keys.secret, values, 2);
   sable_tfhe_blocks *out = NULL;
-  assert_refused(sable_tfhe_encrypt(test_stream, &out, keys.secret, values, 3), SABLE_ERROR_DATA,
-                 "index 2");
-  assert_refused(sable_tfhe_add(test_stream, &out, two, foreign), SABLE_ERROR_KEY, "key");
-  assert_refused(sable_tfhe_lookup(test_stream, &out, keys.server, foreign, identity, 1, NULL),
+  assert_refused(sable_tfhe_blocks_encrypt(test_stream, &out, keys.secret, values, 3),
+                 SABLE_ERROR_DATA, "index 2");
+  assert_refused(sable_tfhe_blocks_add(test_stream, &out, two, foreign), SABLE_ERROR_KEY, "key");
+  assert_refused(
+      sable_tfhe_blocks_lookup(test_stream, &out, keys.server, foreign, identity, 1, NULL),
+      SABLE_ERROR_KEY, "key");
+  assert_refused(sable_tfhe_blocks_decrypt(test_stream, values, 2, keys.secret, foreign),
                  SABLE_ERROR_KEY, "key");
-  assert_refused(sable_tfhe_decrypt(test_stream, values, 2, keys.secret, foreign), SABLE_ERROR_KEY,
-                 "key");
-  assert_refused(sable_tfhe_add(test_stream, &out, two, one), argument, "2 and 1");
-  assert_refused(sable_tfhe_add(test_stream, &out, two, NULL), argument, "NULL");
-  assert_refused(sable_tfhe_negate(NULL, &out, two), argument, "NULL");
-  assert_refused(sable_tfhe_add_clear(test_stream, &out, two, identity, 3), argument, "3 clear");
-  assert_refused(sable_tfhe_decrypt(test_stream, values, 1, keys.secret, two), argument,
+  assert_refused(sable_tfhe_blocks_add(test_stream, &out, two, one), argument, "2 and 1");
+  assert_refused(sable_tfhe_blocks_add(test_stream, &out, two, NULL), argument, "NULL");
+  assert_refused(sable_tfhe_blocks_negate(NULL, &out, two), argument, "NULL");
+  assert_refused(sable_tfhe_blocks_add_clear(test_stream, &out, two, identity, 3), argument,
+                 "3 clear");
+  assert_refused(sable_tfhe_blocks_decrypt(test_stream, values, 1, keys.secret, two), argument,
                  "2 blocks");
-  assert_refused(sable_tfhe_lookup(test_stream, &out, keys.server, two, identity, 0, NULL),
+  assert_refused(sable_tfhe_blocks_lookup(test_stream, &out, keys.server, two, identity, 0, NULL),
                  argument, "one table");
-  assert_refused(sable_tfhe_lookup(test_stream, &out, keys.server, two, identity, 1, values),
+  assert_refused(sable_tfhe_blocks_lookup(test_stream, &out, keys.server, two, identity, 1, values),
                  argument, "takes table 1");
   sable_stream *elsewhere = NULL;
   assert_ok(sable_stream_open(&elsewhere, "cpu:baseline"));
   if (sable_stream_device(elsewhere) != sable_stream_device(test_stream))
-    assert_refused(sable_tfhe_negate(elsewhere, &out, two), argument, "cpu:baseline");
+    assert_refused(sable_tfhe_blocks_negate(elsewhere, &out, two), argument, "cpu:baseline");
   sable_stream_free(elsewhere);
   assert_null(out);
   sable_tfhe_blocks_free(one);
@@ -208,8 +211,8 @@ static void *look_up_on_own_stream(void *argument) {
   sable_stream *stream = NULL;
   sable_tfhe_blocks *in = NULL;
   if (sable_stream_create(sable_stream_device(test_stream), &stream) == SABLE_OK &&
-      sable_tfhe_encrypt(stream, &in, self->pair.secret, &self->value, 1) == SABLE_OK)
-    (void)sable_tfhe_lookup(stream, &self->result, self->pair.server, in, identity, 1, NULL);
+      sable_tfhe_blocks_encrypt(stream, &in, self->pair.secret, &self->value, 1) == SABLE_OK)
+    (void)sable_tfhe_blocks_lookup(stream, &self->result, self->pair.server, in, identity, 1, NULL);
   sable_tfhe_blocks_free(in);
   sable_stream_free(stream);
   return NULL;

@@ -22,8 +22,10 @@ static void make_secret_key(const sable_tfhe_params *params) {
 }
 
 /* Gives the number of parts. */
-static size_t make_server_key(uint32_t extras) {
-  assert_ok(sable_tfhe_server_key_generate_with(&keys.server, keys.secret, extras));
+static size_t make_server_key(bool with_extras) {
+  const sable_tfhe_key_options extras = {sizeof extras, .wide_lookups = with_extras,
+                                         .transcipher = with_extras};
+  assert_ok(sable_tfhe_server_key_generate(&keys.server, keys.secret, &extras));
   const sbl_key_part *parts = ((const sbl_tfhe_server_key *)keys.server)->parts;
   size_t count = 0;
   for (sbl_tfhe_part part = 0; part < SBL_TFHE_PART_COUNT; part++)
@@ -84,7 +86,7 @@ static void use_blocks_and_booleans(void) {
   assert_ok(sable_tfhe_packed_encrypt(&packed, keys.secret, marked_values(), COUNT));
   decrypt_and_free(packed);
   sable_tfhe_blocks *blocks = published_blocks();
-  assert_ok(sable_tfhe_decrypt(test_stream, found, COUNT, keys.secret, blocks));
+  assert_ok(sable_tfhe_blocks_decrypt(test_stream, found, COUNT, keys.secret, blocks));
   expect_secret(found, values, sizeof found);
   sable_tfhe_blocks_free(blocks);
 
@@ -105,7 +107,7 @@ static void secrets_steer_nothing_in_any_kind_of_set(void **state) {
     params.lwe_dimension = params.group_size;
     params.allow_insecure = true;
     make_secret_key(&params);
-    make_server_key(0);
+    make_server_key(false);
     use_blocks_and_booleans();
     free_keys(state);
   }
@@ -113,21 +115,20 @@ static void secrets_steer_nothing_in_any_kind_of_set(void **state) {
 
 static void secrets_steer_nothing_in_any_part_of_a_key(void **state) {
   (void)state;
-  assert_int_equal(make_server_key(SABLE_TFHE_KEY_WIDE_LOOKUPS | SABLE_TFHE_KEY_TRANSCIPHER),
-                   SBL_TFHE_PART_COUNT);
+  assert_int_equal(make_server_key(true), SBL_TFHE_PART_COUNT);
   sable_tfhe_packed *packed = NULL;
   assert_ok(sable_tfhe_packed_encrypt_public(&packed, public_key, marked_values(), COUNT));
   decrypt_and_free(packed);
   sable_tfhe_blocks *blocks = published_blocks();
-  assert_ok(sable_tfhe_compress(test_stream, &packed, keys.server, blocks));
+  assert_ok(sable_tfhe_blocks_compress(test_stream, &packed, keys.server, blocks));
   decrypt_and_free(packed);
 
   uint32_t found[COUNT];
-  sable_bits *bits = NULL;
-  assert_ok(sable_bits_extract(test_stream, &bits, keys.server, blocks, 1));
-  assert_ok(sable_bits_decrypt(test_stream, found, COUNT, keys.secret, bits));
+  sable_lookup_bits *bits = NULL;
+  assert_ok(sable_lookup_bits_extract(test_stream, &bits, keys.server, blocks, 1));
+  assert_ok(sable_lookup_bits_decrypt(test_stream, found, COUNT, keys.secret, bits));
   expect_secret(found, values, sizeof found);
-  sable_bits_free(bits);
+  sable_lookup_bits_free(bits);
   sable_tfhe_blocks_free(blocks);
 }
 
@@ -142,8 +143,9 @@ static void secrets_steer_nothing_in_integers(void **state) {
     sable_integers *integers = NULL;
     memcpy(found, numbers, sizeof found);
     mark_secret(found);
-    assert_ok(sable_integers_encrypt_public(test_path("integers.sable"), public_key, signedness,
-                                            widths[i / 2], found, sizeof *found, count));
+    assert_ok(sable_integers_encrypt_to_file_public(test_path("integers.sable"), public_key,
+                                                    signedness, widths[i / 2], found, sizeof *found,
+                                                    count));
     assert_ok(sable_integers_encrypt(test_stream, &integers, keys.secret, signedness, widths[i / 2],
                                      found, sizeof *found, count));
     assert_ok(

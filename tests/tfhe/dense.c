@@ -15,8 +15,8 @@ static key_pair dense_keys(const char *name) {
   const sable_tfhe_params params = named_params(name);
   key_pair pair = {0};
   assert_ok(sable_tfhe_secret_key_generate(&pair.secret, &params));
-  assert_ok(
-      sable_tfhe_server_key_generate_with(&pair.server, pair.secret, SABLE_TFHE_KEY_TRANSCIPHER));
+  const sable_tfhe_key_options extras = {sizeof extras, .transcipher = true};
+  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret, &extras));
   return pair;
 }
 
@@ -40,7 +40,7 @@ static void any_range_unpacks_and_decrypts(void **state) {
     sable_tfhe_packed *packed = NULL;
     sable_stream_set_budget(test_stream, budget);
     sable_tfhe_packed *made = dense_of(pair, values, COUNT);
-    assert_ok(sable_tfhe_packed_parse(&packed, made->bytes, made->size));
+    assert_ok(sable_tfhe_packed_from_bytes(&packed, made->bytes, made->size));
     assert_int_equal(packed->size, LAYOUT_AT + 16 + 4 * (4 * TOY_RING + COUNT + 1));
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
       const size_t first = ranges[i][0];
@@ -49,7 +49,7 @@ static void any_range_unpacks_and_decrypts(void **state) {
       sable_tfhe_blocks *blocks = NULL;
       assert_ok(sable_tfhe_packed_decrypt(opened, count, pair.secret, packed, first));
       assert_memory_equal(opened, values + first, count * sizeof *opened);
-      assert_ok(sable_tfhe_unpack(test_stream, &blocks, pair.server, packed, first, count));
+      assert_ok(sable_tfhe_blocks_unpack(test_stream, &blocks, pair.server, packed, first, count));
       expect_values(blocks, pair.secret, values + first, count);
     }
     sable_tfhe_packed_free(packed);
@@ -72,7 +72,7 @@ static void the_default_set_has_the_noise_of_the_model(void **state) {
   sable_tfhe_packed *packed = dense_of(pair, zeros, count);
   assert_ok(sbl_tfhe_secret_key_open(&secret, pair.secret));
   assert_ok(sbl_tfhe_part_design(&design, pair.server, SBL_TFHE_DENSE_PART));
-  assert_ok(sable_tfhe_unpack(test_stream, &blocks, pair.server, packed, 0, count));
+  assert_ok(sable_tfhe_blocks_unpack(test_stream, &blocks, pair.server, packed, 0, count));
   uint64_t *phases =
       read_phases(sable_tfhe_blocks_buffer(blocks), secret->set.block, secret->large_bits, count);
   double measured = 0;
@@ -126,12 +126,12 @@ static void other_layouts_and_keys_are_refused(void **state) {
   uint32_t *layout = (uint32_t *)packed->payload;
   for (size_t i = 0; i < LAYOUT_FIELDS; i++) {
     layout[i] *= 2;
-    assert_refused(sable_tfhe_packed_parse(&other, packed->bytes, packed->size), SABLE_ERROR_FORMAT,
-                   "no valid layout");
+    assert_refused(sable_tfhe_packed_from_bytes(&other, packed->bytes, packed->size),
+                   SABLE_ERROR_FORMAT, "no valid layout");
     layout[i] /= 2;
   }
   sable_server_key *plain = NULL;
-  assert_ok(sable_tfhe_server_key_generate(&plain, pair.secret));
+  assert_ok(sable_tfhe_server_key_generate(&plain, pair.secret, NULL));
   assert_refused(sbl_tfhe_dense_pack(test_stream, &other, plain, (sable_buffer){0}, 1),
                  SABLE_ERROR_UNSUPPORTED, "keygen --transcipher");
   assert_null(other);

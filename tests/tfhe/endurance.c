@@ -86,10 +86,10 @@ static void queue_round(lane *self) {
   const sable_bootstrap_options options = {sizeof options, .input_bits = 32};
   assert_ok(
       sable_lwe_multiply_clear(stream, blocks, blocks, self->factors, set->block, round_size));
-  assert_ok(sable_lwe_add_plaintext(stream, blocks, blocks, self->shifts, set->block, round_size));
-  assert_ok(sable_keyswitch(stream, self->switched, blocks, keyswitch_key, round_size));
-  assert_ok(sable_bootstrap(stream, blocks, self->switched, bootstrap_key, polynomial, 1,
-                            (sable_buffer){0}, &options, round_size));
+  assert_ok(sable_lwe_add_plain(stream, blocks, blocks, self->shifts, set->block, round_size));
+  assert_ok(sable_torus_keyswitch(stream, self->switched, blocks, keyswitch_key, round_size));
+  assert_ok(sable_torus_bootstrap(stream, blocks, self->switched, bootstrap_key, polynomial, 1,
+                                  (sable_buffer){0}, &options, round_size));
   assert_ok(sable_buffer_read(stream, self->host_switched, self->switched.size, self->switched));
   assert_ok(sable_buffer_read(stream, self->host_blocks, blocks.size, blocks));
 }

@@ -39,7 +39,8 @@ static wire checked(const sable_secret_key *key, wire made) {
 
 static wire gate_of(key_pair pair, sable_gate gate, const wire *left, const wire *right) {
   wire made;
-  assert_ok(sable_tfhe_gate(test_stream, &made.bits, pair.server, gate, left->bits, right->bits));
+  assert_ok(sable_tfhe_booleans_gate(test_stream, &made.bits, pair.server, gate, left->bits,
+                                     right->bits));
   for (size_t i = 0; i < COUNT; i++)
     made.values[i] = clear_gate(gate, left->values[i], right->values[i]);
   return checked(pair.secret, made);
@@ -48,8 +49,8 @@ static wire gate_of(key_pair pair, sable_gate gate, const wire *left, const wire
 static wire mux_of(key_pair pair, const wire *condition, const wire *if_true,
                    const wire *if_false) {
   wire made;
-  assert_ok(sable_tfhe_mux(test_stream, &made.bits, pair.server, condition->bits, if_true->bits,
-                           if_false->bits));
+  assert_ok(sable_tfhe_booleans_mux(test_stream, &made.bits, pair.server, condition->bits,
+                                    if_true->bits, if_false->bits));
   for (size_t i = 0; i < COUNT; i++)
     made.values[i] = condition->values[i] ? if_true->values[i] : if_false->values[i];
   return checked(pair.secret, made);
@@ -57,7 +58,7 @@ static wire mux_of(key_pair pair, const wire *condition, const wire *if_true,
 
 static wire not_of(key_pair pair, const wire *in) {
   wire made;
-  assert_ok(sable_tfhe_not(test_stream, &made.bits, in->bits));
+  assert_ok(sable_tfhe_booleans_not(test_stream, &made.bits, in->bits));
   for (size_t i = 0; i < COUNT; i++)
     made.values[i] = !in->values[i];
   return checked(pair.secret, made);
@@ -156,8 +157,9 @@ static void results_have_the_modelled_noise(void **state) {
     assert_ok(sable_tfhe_booleans_encrypt(test_stream, &in[i], pair.secret, values, SAMPLES));
   sable_tfhe_booleans *both = NULL;
   sable_tfhe_booleans *picked = NULL;
-  assert_ok(sable_tfhe_gate(test_stream, &both, pair.server, SABLE_GATE_AND, in[0], in[1]));
-  assert_ok(sable_tfhe_mux(test_stream, &picked, pair.server, in[0], in[1], in[2]));
+  assert_ok(
+      sable_tfhe_booleans_gate(test_stream, &both, pair.server, SABLE_GATE_AND, in[0], in[1]));
+  assert_ok(sable_tfhe_booleans_mux(test_stream, &picked, pair.server, in[0], in[1], in[2]));
   const double first_step = 1.0 / params.lwe_dimension;
   int agreed = agrees("and", bit_variance(both, &params, pair.secret, values),
                       model.result_variance, first_step * model.result_variance, SAMPLES);
@@ -220,21 +222,21 @@ static void misuse_is_refused(void **state) {
   sable_tfhe_booleans *out = NULL;
   assert_ok(sable_tfhe_booleans_encrypt(test_stream, &empty, keys.secret, NULL, 0));
   const sable_gate gate = SABLE_GATE_AND;
-  assert_refused(sable_tfhe_gate(test_stream, &out, keys.server, gate, ours, theirs),
+  assert_refused(sable_tfhe_booleans_gate(test_stream, &out, keys.server, gate, ours, theirs),
                  SABLE_ERROR_KEY, "bits");
-  assert_refused(sable_tfhe_gate(test_stream, &out, keys.server, gate, ours, empty),
+  assert_refused(sable_tfhe_booleans_gate(test_stream, &out, keys.server, gate, ours, empty),
                  SABLE_ERROR_ARGUMENT, "43 and 0");
   assert_refused(
-      sable_tfhe_gate(test_stream, &out, keys.server, (sable_gate)GATE_COUNT, ours, ours),
+      sable_tfhe_booleans_gate(test_stream, &out, keys.server, (sable_gate)GATE_COUNT, ours, ours),
       SABLE_ERROR_ARGUMENT, "no gate");
-  assert_refused(sable_tfhe_mux(test_stream, &out, keys.server, ours, ours, NULL),
+  assert_refused(sable_tfhe_booleans_mux(test_stream, &out, keys.server, ours, ours, NULL),
                  SABLE_ERROR_ARGUMENT, "NULL");
-  assert_refused(sable_tfhe_mux(test_stream, &out, other_keys.server, ours, ours, ours),
+  assert_refused(sable_tfhe_booleans_mux(test_stream, &out, other_keys.server, ours, ours, ours),
                  SABLE_ERROR_KEY, "bits");
   assert_null(out);
-  assert_ok(sable_tfhe_mux(test_stream, &out, keys.server, empty, empty, empty));
+  assert_ok(sable_tfhe_booleans_mux(test_stream, &out, keys.server, empty, empty, empty));
   sable_tfhe_booleans_free(out);
-  assert_ok(sable_tfhe_gate(test_stream, &out, keys.server, gate, empty, empty));
+  assert_ok(sable_tfhe_booleans_gate(test_stream, &out, keys.server, gate, empty, empty));
   assert_int_equal(sable_tfhe_booleans_count(out), 0);
   sable_tfhe_booleans_free(out);
   sable_tfhe_booleans_free(empty);
@@ -252,11 +254,12 @@ static void noisy_operands_are_refused(void **state) {
   sable_tfhe_blocks *noisy = NULL;
   sable_tfhe_booleans *bits = NULL;
   sable_tfhe_booleans *out = NULL;
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &noisy, fresh, &factor, 1));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &noisy, fresh, &factor, 1));
   assert_ok(sable_tfhe_booleans_from_blocks(test_stream, &bits, noisy));
-  assert_refused(sable_tfhe_gate(test_stream, &out, pair.server, SABLE_GATE_OR, bits, bits),
-                 SABLE_ERROR_NOISE, "2^-64");
-  assert_refused(sable_tfhe_mux(test_stream, &out, pair.server, bits, bits, bits),
+  assert_refused(
+      sable_tfhe_booleans_gate(test_stream, &out, pair.server, SABLE_GATE_OR, bits, bits),
+      SABLE_ERROR_NOISE, "2^-64");
+  assert_refused(sable_tfhe_booleans_mux(test_stream, &out, pair.server, bits, bits, bits),
                  SABLE_ERROR_NOISE, "2^-64");
   sable_tfhe_booleans_free(bits);
   sable_tfhe_blocks_free(noisy);

@@ -54,9 +54,9 @@ static sable_status arrive_and_compress(const sable_server_key *key) {
   uint32_t actual[3];
   assert_ok(sable_tfhe_public_key_generate(&public_key, keys.secret));
   assert_ok(sable_tfhe_packed_encrypt_public(&in, public_key, values, 3));
-  sable_status status = sable_tfhe_unpack(test_stream, &blocks, key, in, 0, 3);
+  sable_status status = sable_tfhe_blocks_unpack(test_stream, &blocks, key, in, 0, 3);
   if (status == SABLE_OK)
-    status = sable_tfhe_compress(test_stream, &out, key, blocks);
+    status = sable_tfhe_blocks_compress(test_stream, &out, key, blocks);
   if (status == SABLE_OK) {
     assert_ok(sable_tfhe_packed_decrypt(actual, 3, keys.secret, out, 0));
     assert_memory_equal(actual, values, sizeof values);
@@ -89,8 +89,8 @@ static void parts_list_themselves(void **state) {
   assert_string_equal(part.shape, "keyswitch 3x5 from 256 to 16");
   assert_int_equal(part.size, 256 * 5 * 4);
   sable_server_key *key = NULL;
-  assert_refused(sable_tfhe_server_key_generate_with(&key, keys.secret, 1U << 30),
-                 SABLE_ERROR_ARGUMENT, "unknown");
+  assert_refused(sable_tfhe_server_key_generate(&key, keys.secret, &(sable_tfhe_key_options){0}),
+                 SABLE_ERROR_ARGUMENT, "struct_size");
 }
 
 static void other_decompositions_open_and_work(void **state) {

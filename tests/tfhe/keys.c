@@ -25,7 +25,7 @@ static void loaded_keys_work_with_the_originals(void **state) {
 
   sable_tfhe_blocks *in = encrypted(made.secret, (uint32_t[]){0, 7, 15}, 3);
   sable_tfhe_blocks *out = NULL;
-  assert_ok(sable_tfhe_lookup(test_stream, &out, loaded.server, in, doubled, 1, NULL));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &out, loaded.server, in, doubled, 1, NULL));
   expect_values(out, loaded.secret, (uint32_t[]){0, 14, 30}, 3);
   sable_tfhe_blocks_free(in);
 
@@ -95,8 +95,9 @@ static void the_other_kind_of_key_is_refused_by_name(void **state) {
   /* As a binding without types could pass them. */
   assert_refused(sable_server_key_save((sable_server_key *)keys.secret, test_path("d3"), false),
                  SABLE_ERROR_ARGUMENT, "a secret key was given where a server key is needed");
-  assert_refused(sable_tfhe_server_key_generate(&pair.server, (sable_secret_key *)keys.server),
-                 SABLE_ERROR_ARGUMENT, "a server key was given where a secret key is needed");
+  assert_refused(
+      sable_tfhe_server_key_generate(&pair.server, (sable_secret_key *)keys.server, NULL),
+      SABLE_ERROR_ARGUMENT, "a server key was given where a secret key is needed");
   assert_refused(sable_server_key_prepare(test_stream, NULL), SABLE_ERROR_ARGUMENT, "NULL");
 }
 

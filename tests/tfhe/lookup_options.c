@@ -16,8 +16,8 @@ static void check_lookup(key_pair pair, uint32_t message_bits, size_t table_coun
     values[i] = i & (limit - 1);
   sable_tfhe_blocks *in = encrypted(pair.secret, values, COUNT);
   sable_tfhe_blocks *outs[MOST_OUTPUTS];
-  assert_ok(sable_tfhe_lookup_with(test_stream, outs, out_count, pair.server, in, tables,
-                                   table_count, indices, options));
+  assert_ok(sable_tfhe_blocks_lookup_with(test_stream, outs, out_count, pair.server, in, tables,
+                                          table_count, indices, options));
   for (uint32_t out = 0; out < out_count; out++) {
     uint32_t expected[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
@@ -36,7 +36,7 @@ static void check_options(const sable_tfhe_params *params) {
   const key_pair pair = key_pair_generate(params);
   sable_tfhe_lookup_options options = {.struct_size = sizeof options};
   for (; options.method <= SABLE_BOOTSTRAP_THROUGHPUT; options.method++) {
-    sable_stream_set_budget(test_stream, options.method == SABLE_BOOTSTRAP_AUTOMATIC ? 20000 : 0);
+    sable_stream_set_budget(test_stream, options.method == SABLE_BOOTSTRAP_AUTO ? 20000 : 0);
     for (options.free_bits = 0; options.free_bits < params->message_bits; options.free_bits++) {
       const size_t most = (size_t)1 << options.free_bits;
       check_lookup(pair, params->message_bits, 1, &options, most);
@@ -91,8 +91,8 @@ static void bad_options_are_refused(void **state) {
     const sable_tfhe_lookup_options options = {
         sizeof options, (sable_bootstrap_method)cases[i].method, cases[i].free_bits};
     sable_tfhe_blocks *outs[MOST_OUTPUTS] = {in, in, in, in, in};
-    assert_refused(sable_tfhe_lookup_with(test_stream, outs, cases[i].out_count, keys.server, in,
-                                          table, 1, NULL, &options),
+    assert_refused(sable_tfhe_blocks_lookup_with(test_stream, outs, cases[i].out_count, keys.server,
+                                                 in, table, 1, NULL, &options),
                    SABLE_ERROR_ARGUMENT, cases[i].words);
     for (size_t out = 0; out < cases[i].out_count; out++)
       assert_null(outs[out]);

@@ -38,7 +38,7 @@ key_pair typical_keys(const sable_tfhe_params *params) {
     assert_ok(sable_tfhe_secret_key_raw(&large, &small, pair.secret));
   } while (!is_typical(large, (size_t)params->glwe_dimension * params->polynomial_size, 1) ||
            !is_typical(small, params->lwe_dimension, params->group_size));
-  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret));
+  assert_ok(sable_tfhe_server_key_generate(&pair.server, pair.secret, NULL));
   return pair;
 }
 

@@ -75,9 +75,9 @@ static void trace_phases(uint64_t *phases[3], const sable_tfhe_params *params, s
   const sable_keyswitch_key *keyswitch = NULL;
   const sable_bootstrap_key *bootstrap = NULL;
   assert_ok(sable_tfhe_server_key_raw(test_stream, &keyswitch, &bootstrap, pair.server));
-  assert_ok(sable_keyswitch(test_stream, switched, in, keyswitch, count));
-  assert_ok(sable_bootstrap(test_stream, out, switched, bootstrap, table, 1, (sable_buffer){0},
-                            &options, count));
+  assert_ok(sable_torus_keyswitch(test_stream, switched, in, keyswitch, count));
+  assert_ok(sable_torus_bootstrap(test_stream, out, switched, bootstrap, table, 1,
+                                  (sable_buffer){0}, &options, count));
 
   const uint8_t *large_bits = NULL;
   const uint8_t *small_bits = NULL;
@@ -225,7 +225,7 @@ static double measure_flat_table(const sable_tfhe_params *params, int32_t entry,
     const key_pair pair = key_pair_generate(params);
     sable_tfhe_blocks *in = encrypted(pair.secret, values, COUNT);
     sable_tfhe_blocks *out = NULL;
-    assert_ok(sable_tfhe_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
+    assert_ok(sable_tfhe_blocks_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
     const uint8_t *large = NULL;
     const uint8_t *small = NULL;
     assert_ok(sable_tfhe_secret_key_raw(&large, &small, pair.secret));
@@ -274,8 +274,8 @@ static void count_failures(bool centred, uint32_t lwe_dimension) {
     table[i] = i + 1;
   sable_tfhe_blocks *in = encrypted(pair.secret, values, count);
   sable_tfhe_blocks *out = NULL;
-  assert_ok(sable_tfhe_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
-  assert_ok(sable_tfhe_decrypt(test_stream, results, count, pair.secret, out));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
+  assert_ok(sable_tfhe_blocks_decrypt(test_stream, results, count, pair.secret, out));
   double failures = 0;
   for (size_t i = 0; i < count; i++)
     failures += results[i] != values[i] + 1;

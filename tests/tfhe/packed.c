@@ -23,7 +23,7 @@ static void check_ranges(const sable_tfhe_packed *packed, key_pair pair, const u
     assert_ok(sable_tfhe_packed_decrypt(decrypted, count, pair.secret, packed, first));
     assert_memory_equal(decrypted, values + first, count * sizeof *values);
     sable_tfhe_blocks *blocks = NULL;
-    assert_ok(sable_tfhe_unpack(test_stream, &blocks, pair.server, packed, first, count));
+    assert_ok(sable_tfhe_blocks_unpack(test_stream, &blocks, pair.server, packed, first, count));
     expect_values(blocks, pair.secret, values + first, count);
   }
 }
@@ -35,7 +35,7 @@ static void check_journeys(sable_tfhe_packed *packed, key_pair pair, const uint3
   char *bytes = test_malloc(size + 1);
   memcpy(bytes + 1, sable_tfhe_packed_bytes(packed), size);
   sable_tfhe_packed_free(packed);
-  assert_ok(sable_tfhe_packed_parse(&packed, bytes + 1, size));
+  assert_ok(sable_tfhe_packed_from_bytes(&packed, bytes + 1, size));
   test_free(bytes);
   check_ranges(packed, pair, values);
   assert_ok(sable_tfhe_packed_save(packed, test_path("blocks")));
@@ -56,7 +56,7 @@ static void both_forms_keep_their_values(void **state) {
                      HEADER_SIZE + sizeof(sable_seed) + COUNT * sets[i].word_bits / 8);
     check_journeys(packed, pair, values);
     sable_tfhe_blocks *blocks = encrypted(pair.secret, values, COUNT);
-    assert_ok(sable_tfhe_pack(test_stream, &packed, blocks));
+    assert_ok(sable_tfhe_blocks_pack(test_stream, &packed, blocks));
     sable_tfhe_blocks_free(blocks);
     check_journeys(packed, pair, values);
     test_free(values);
@@ -70,12 +70,12 @@ static void noise_travels_with_the_blocks(void **state) {
   sable_tfhe_blocks *blocks = NULL;
   sable_tfhe_packed *packed = NULL;
   sable_tfhe_packed *parsed = NULL;
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &blocks, fresh, (int32_t[]){3}, 1));
-  assert_ok(sable_tfhe_pack(test_stream, &packed, blocks));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &blocks, fresh, (int32_t[]){3}, 1));
+  assert_ok(sable_tfhe_blocks_pack(test_stream, &packed, blocks));
   sable_tfhe_blocks_free(blocks);
-  assert_ok(sable_tfhe_packed_parse(&parsed, sable_tfhe_packed_bytes(packed),
-                                    sable_tfhe_packed_size(packed)));
-  assert_ok(sable_tfhe_unpack(test_stream, &blocks, keys.server, parsed, 0, 1));
+  assert_ok(sable_tfhe_packed_from_bytes(&parsed, sable_tfhe_packed_bytes(packed),
+                                         sable_tfhe_packed_size(packed)));
+  assert_ok(sable_tfhe_blocks_unpack(test_stream, &blocks, keys.server, parsed, 0, 1));
   assert_true(sable_tfhe_blocks_noise(blocks) == 3 * sable_tfhe_blocks_noise(fresh));
   sable_tfhe_blocks_free(blocks);
   sable_tfhe_blocks_free(fresh);
@@ -107,7 +107,7 @@ static void expect_malformed(const sable_tfhe_packed *packed, size_t offset, con
   memcpy(bytes, sable_tfhe_packed_bytes(packed), size);
   memcpy(bytes + offset, patch, patch_size);
   sable_tfhe_packed *parsed = NULL;
-  assert_refused(sable_tfhe_packed_parse(&parsed, bytes, size), SABLE_ERROR_FORMAT, words);
+  assert_refused(sable_tfhe_packed_from_bytes(&parsed, bytes, size), SABLE_ERROR_FORMAT, words);
   assert_null(parsed);
   test_free(bytes);
 }
@@ -117,7 +117,7 @@ static void malformed_bytes_are_refused(void **state) {
   sable_tfhe_packed *packed = seeded(keys.secret, (uint32_t[]){1, 2, 3}, 3);
   sable_tfhe_packed *parsed = NULL;
   for (size_t size = 0; size < sable_tfhe_packed_size(packed); size++)
-    assert_refused(sable_tfhe_packed_parse(&parsed, sable_tfhe_packed_bytes(packed), size),
+    assert_refused(sable_tfhe_packed_from_bytes(&parsed, sable_tfhe_packed_bytes(packed), size),
                    SABLE_ERROR_FORMAT, "packed data");
   expect_malformed(packed, 0, "text", 4, "does not hold");
   expect_malformed(packed, FORM_AT, &(uint32_t){9}, 4, "form 9");
@@ -138,11 +138,11 @@ static void other_keys_and_ranges_are_refused(void **state) {
   sable_tfhe_blocks *blocks = NULL;
   assert_refused(sable_tfhe_packed_decrypt(values, 3, other_keys.secret, packed, 0),
                  SABLE_ERROR_KEY, "key");
-  assert_refused(sable_tfhe_unpack(test_stream, &blocks, other_keys.server, packed, 0, 3),
+  assert_refused(sable_tfhe_blocks_unpack(test_stream, &blocks, other_keys.server, packed, 0, 3),
                  SABLE_ERROR_KEY, "key");
   assert_refused(sable_tfhe_packed_decrypt(values, 3, keys.secret, packed, 1), SABLE_ERROR_ARGUMENT,
                  "only 3");
-  assert_refused(sable_tfhe_unpack(test_stream, &blocks, keys.server, packed, SIZE_MAX, 2),
+  assert_refused(sable_tfhe_blocks_unpack(test_stream, &blocks, keys.server, packed, SIZE_MAX, 2),
                  SABLE_ERROR_ARGUMENT, "only 3");
   assert_ok(sable_secret_key_save(keys.secret, test_path("key"), false));
   assert_int_not_equal(sable_tfhe_packed_save(packed, test_path("key")), SABLE_OK);

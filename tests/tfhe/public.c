@@ -23,8 +23,8 @@ static sable_tfhe_packed *encrypted_in_public(const sable_secret_key *secret,
 
 static sable_tfhe_packed *through_bytes(sable_tfhe_packed *packed) {
   sable_tfhe_packed *copy = NULL;
-  assert_ok(sable_tfhe_packed_parse(&copy, sable_tfhe_packed_bytes(packed),
-                                    sable_tfhe_packed_size(packed)));
+  assert_ok(sable_tfhe_packed_from_bytes(&copy, sable_tfhe_packed_bytes(packed),
+                                         sable_tfhe_packed_size(packed)));
   sable_tfhe_packed_free(packed);
   return copy;
 }
@@ -42,14 +42,14 @@ static void expect_range(const sable_tfhe_packed *packed, const sable_secret_key
 static sable_tfhe_blocks *arrived(const sable_server_key *key, const sable_tfhe_packed *packed,
                                   size_t first, size_t count) {
   sable_tfhe_blocks *blocks = NULL;
-  assert_ok(sable_tfhe_unpack(test_stream, &blocks, key, packed, first, count));
+  assert_ok(sable_tfhe_blocks_unpack(test_stream, &blocks, key, packed, first, count));
   assert_true(sable_tfhe_blocks_noise(blocks) == 1);
   return blocks;
 }
 
 static sable_tfhe_packed *compressed(const sable_server_key *key, const sable_tfhe_blocks *blocks) {
   sable_tfhe_packed *packed = NULL;
-  assert_ok(sable_tfhe_compress(test_stream, &packed, key, blocks));
+  assert_ok(sable_tfhe_blocks_compress(test_stream, &packed, key, blocks));
   return through_bytes(packed);
 }
 
@@ -118,7 +118,7 @@ static void a_public_key_goes_through_its_file(void **state) {
       sable_tfhe_packed_encrypt_public(&packed, (sable_public_key *)keys.secret, values, 3),
       SABLE_ERROR_ARGUMENT, "a secret key was given");
   assert_ok(sable_tfhe_packed_encrypt_public(&packed, key, values, 3));
-  assert_refused(sable_tfhe_unpack(test_stream, &blocks, other_keys.server, packed, 0, 3),
+  assert_refused(sable_tfhe_blocks_unpack(test_stream, &blocks, other_keys.server, packed, 0, 3),
                  SABLE_ERROR_KEY, "another key");
 
   /* The secret behind it is in no file, and must come back with the secret key. */
@@ -138,9 +138,9 @@ static void integers_arrive_from_a_file(void **state) {
   sable_public_key *key = public_key_of(keys.secret);
   sable_integers *in = NULL;
   sable_integers *sum = NULL;
-  assert_refused(sable_integers_encrypt_public(path, key, SABLE_SIGNED, 7, values, 2, 6),
+  assert_refused(sable_integers_encrypt_to_file_public(path, key, SABLE_SIGNED, 7, values, 2, 6),
                  SABLE_ERROR_DATA, "index 5");
-  assert_ok(sable_integers_encrypt_public(path, key, SABLE_SIGNED, 7, values, 2, 5));
+  assert_ok(sable_integers_encrypt_to_file_public(path, key, SABLE_SIGNED, 7, values, 2, 5));
   assert_refused(sable_integers_load(test_stream, &in, path), SABLE_ERROR_UNSUPPORTED,
                  "sable_integers_receive");
   assert_refused(sable_integers_receive(test_stream, &in, other_keys.server, path), SABLE_ERROR_KEY,
@@ -162,7 +162,7 @@ static void compressed_blocks_only_decrypt(void **state) {
     uint32_t *values = random_values(count, 16);
     sable_tfhe_blocks *blocks = encrypted(keys.secret, values, count);
     sable_tfhe_blocks *doubled = NULL;
-    assert_ok(sable_tfhe_add(test_stream, &doubled, blocks, blocks));
+    assert_ok(sable_tfhe_blocks_add(test_stream, &doubled, blocks, blocks));
     for (size_t j = 0; j < count; j++)
       values[j] *= 2; /* into the padding bit */
     sable_stream_set_budget(test_stream, i % 2);
@@ -172,10 +172,10 @@ static void compressed_blocks_only_decrypt(void **state) {
     expect_range(packed, keys.secret, values, 0, count);
     expect_range(packed, keys.secret, values, count / 3, count / 2);
     sable_tfhe_blocks_free(doubled);
-    assert_refused(sable_tfhe_unpack(test_stream, &doubled, keys.server, packed, 0, count),
+    assert_refused(sable_tfhe_blocks_unpack(test_stream, &doubled, keys.server, packed, 0, count),
                    SABLE_ERROR_UNSUPPORTED, "compressed");
     sable_tfhe_packed_free(packed);
-    assert_refused(sable_tfhe_compress(test_stream, &packed, other_keys.server, blocks),
+    assert_refused(sable_tfhe_blocks_compress(test_stream, &packed, other_keys.server, blocks),
                    SABLE_ERROR_KEY, "another key");
     sable_tfhe_blocks_free(blocks);
     test_free(values);
@@ -216,7 +216,7 @@ static void expect_damaged(const sable_tfhe_packed *packed, size_t offset, uint3
   sable_tfhe_packed *parsed = NULL;
   memcpy(bytes, sable_tfhe_packed_bytes(packed), sable_tfhe_packed_size(packed));
   memcpy(bytes + offset, &value, sizeof value);
-  assert_refused(sable_tfhe_packed_parse(&parsed, bytes, size), SABLE_ERROR_FORMAT, "damaged");
+  assert_refused(sable_tfhe_packed_from_bytes(&parsed, bytes, size), SABLE_ERROR_FORMAT, "damaged");
   test_free(bytes);
 }
 

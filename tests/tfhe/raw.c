@@ -89,7 +89,7 @@ static sable_tfhe_blocks *looked_up(key_pair pair, const sable_tfhe_blocks *in, 
   for (int32_t i = 0; i < 16; i++)
     table[i] = factor * i % 16;
   sable_tfhe_blocks *out = NULL;
-  assert_ok(sable_tfhe_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &out, pair.server, in, table, 1, NULL));
   return out;
 }
 
@@ -169,8 +169,8 @@ static void the_toy_vectors_of_tfhe_rs(void **state) {
   sable_tfhe_blocks *b = imported(&params, &fingerprint, toy("lwe_b"));
   sable_tfhe_blocks *sum = NULL;
   sable_tfhe_blocks *product = NULL;
-  assert_ok(sable_tfhe_add(test_stream, &sum, a, b));
-  assert_ok(sable_tfhe_multiply_clear(test_stream, &product, a, &(int32_t){3}, 1));
+  assert_ok(sable_tfhe_blocks_add(test_stream, &sum, a, b));
+  assert_ok(sable_tfhe_blocks_multiply_clear(test_stream, &product, a, &(int32_t){3}, 1));
   expect_toy_words(sum, "lwe_sum");
   expect_toy_words(product, "lwe_prod");
   const struct {
@@ -233,8 +233,8 @@ static void bad_arrays_are_refused(void **state) {
   assert_refused(sable_tfhe_blocks_export(test_stream, words, 2 * size, blocks), invalid,
                  "must have");
   uint32_t value = 0;
-  assert_refused(sable_tfhe_decrypt(test_stream, &value, 1, keys.secret, blocks), SABLE_ERROR_KEY,
-                 "");
+  assert_refused(sable_tfhe_blocks_decrypt(test_stream, &value, 1, keys.secret, blocks),
+                 SABLE_ERROR_KEY, "");
   sable_tfhe_blocks_free(blocks);
   for (size_t i = 0; i < ARRAY_COUNT; i++)
     array_free(arrays[i]);

@@ -138,7 +138,7 @@ static void arrival_has_the_noise_of_the_model(void **state) {
                   sbl_arrival_variance(design), 0.8, 1.2);
   sable_buffer_free(test_stream, &switched);
   sable_tfhe_blocks *blocks = NULL;
-  assert_ok(sable_tfhe_unpack(test_stream, &blocks, keys.server, fresh, 2040, 16));
+  assert_ok(sable_tfhe_blocks_unpack(test_stream, &blocks, keys.server, fresh, 2040, 16));
   expect_values(blocks, keys.secret, zeros, 16);
 }
 
@@ -148,7 +148,7 @@ static void compression_has_the_noise_of_the_model(void **state) {
   sable_tfhe_packed *packed = NULL;
   sable_tfhe_blocks *blocks = encrypted(keys.secret, zeros, COUNT);
   assert_ok(sbl_tfhe_part_design(&design, keys.server, SBL_TFHE_COMPRESSION_PART));
-  assert_ok(sable_tfhe_compress(test_stream, &packed, keys.server, blocks));
+  assert_ok(sable_tfhe_blocks_compress(test_stream, &packed, keys.server, blocks));
   expect_variance(
       "compression", ring_phases(packed), COUNT,
       secret->set.info.keyswitch_variance + sbl_packing_variance(design, packed->layout), 0.8, 1.2);

@@ -53,7 +53,7 @@ static double block_variance(trial *run, sable_tfhe_blocks *blocks, const uint32
   uint64_t *phases = read_phases(sable_tfhe_blocks_buffer(blocks), small ? run->small : run->large,
                                  small ? run->small_bits : run->large_bits, count);
   uint32_t *decrypted = test_calloc(count, sizeof *decrypted);
-  assert_ok(sable_tfhe_decrypt(test_stream, decrypted, count, run->keys.secret, blocks));
+  assert_ok(sable_tfhe_blocks_decrypt(test_stream, decrypted, count, run->keys.secret, blocks));
   double sum = 0;
   size_t wrong = 0;
   for (size_t i = 0; i < count; i++) {
@@ -95,7 +95,7 @@ static void check_lookups(trial *run, size_t count, size_t fresh_count) {
     values[i] = i % 2 ? limit - 1 - i / 2 : i / 2;
   sable_tfhe_blocks *in = encrypted(run->keys.secret, values, count);
   sable_tfhe_blocks *out = NULL;
-  assert_ok(sable_tfhe_lookup(test_stream, &out, run->keys.server, in, table, 1, NULL));
+  assert_ok(sable_tfhe_blocks_lookup(test_stream, &out, run->keys.server, in, table, 1, NULL));
   for (size_t i = 0; i < count; i++)
     values[i] = (uint32_t)table[values[i]];
   const sable_tfhe_params_info *model = &run->model;
@@ -113,7 +113,7 @@ static void check_lookups(trial *run, size_t count, size_t fresh_count) {
 static void check_keyswitch(trial *run, size_t count) {
   sable_buffer in = random_buffer(lwe_size(run->large, count));
   sable_buffer out = allocated(lwe_size(run->small, count));
-  assert_ok(sable_keyswitch(test_stream, out, in, run->keyswitch, count));
+  assert_ok(sable_torus_keyswitch(test_stream, out, in, run->keyswitch, count));
   uint64_t *before = read_phases(in, run->large, run->large_bits, count);
   uint64_t *after = read_phases(out, run->small, run->small_bits, count);
   double sum = 0;
@@ -137,8 +137,8 @@ static uint64_t *switched_phases(const trial *run, sable_buffer in, size_t count
   const sable_lwe_shape shape = run->small;
   if (run->params.group_size == 1) {
     sable_buffer out = allocated(in.size);
-    assert_ok(sable_modulus_switch(test_stream, out, in, run->modulus_log, run->params.centred,
-                                   shape, count));
+    assert_ok(sable_torus_modulus_switch(test_stream, out, in, run->modulus_log,
+                                         run->params.centred, shape, count));
     uint64_t *phases = read_phases(out, shape, run->small_bits, count);
     sable_buffer_free(test_stream, &out);
     return phases;
@@ -223,8 +223,8 @@ static void check_rotation(trial *run) {
   sable_buffer in = random_buffer(lwe_size(run->small, count));
   sable_buffer table = random_buffer(size * word_size);
   sable_buffer out = allocated(count * (run->large.dimension + size) * word_size);
-  assert_ok(sable_blind_rotate(test_stream, out, in, run->bootstrap, table, 1, (sable_buffer){0},
-                               &options, count));
+  assert_ok(sable_torus_blind_rotate(test_stream, out, in, run->bootstrap, table, 1,
+                                     (sable_buffer){0}, &options, count));
   uint64_t *turns = switched_phases(run, in, count);
   void *entries = downloaded(table);
   void *accumulators = downloaded(out);

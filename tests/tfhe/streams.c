@@ -17,12 +17,13 @@ static void lookups_on_many_streams_share_the_gpu(void **state) {
   for (size_t i = 0; i < STREAM_COUNT; i++) {
     values[i] = random_values(counts[i], 16);
     assert_ok(sable_stream_create(sable_stream_device(test_stream), &streams[i]));
-    assert_ok(sable_tfhe_encrypt(streams[i], &blocks[i], pair.secret, values[i], counts[i]));
+    assert_ok(sable_tfhe_blocks_encrypt(streams[i], &blocks[i], pair.secret, values[i], counts[i]));
   }
   for (int round = 0; round < ROUND_COUNT; round++)
     for (size_t i = 0; i < STREAM_COUNT; i++) {
       sable_tfhe_blocks *before = blocks[i];
-      assert_ok(sable_tfhe_lookup(streams[i], &blocks[i], pair.server, before, successor, 1, NULL));
+      assert_ok(sable_tfhe_blocks_lookup(streams[i], &blocks[i], pair.server, before, successor, 1,
+                                         NULL));
       sable_tfhe_blocks_free(before);
     }
   for (size_t i = 0; i < STREAM_COUNT; i++) {

@@ -62,8 +62,8 @@ static void a_key_too_large_for_the_host_says_how_large(void **state) {
   params.allow_insecure = true;
   key_pair pair = {0};
   assert_ok(sable_tfhe_secret_key_generate(&pair.secret, &params));
-  assert_refused(sable_tfhe_server_key_generate(&pair.server, pair.secret), SABLE_ERROR_MEMORY,
-                 "MiB of host memory");
+  assert_refused(sable_tfhe_server_key_generate(&pair.server, pair.secret, NULL),
+                 SABLE_ERROR_MEMORY, "MiB of host memory");
   assert_null(pair.server);
   key_pair_free(pair);
 }

@@ -18,7 +18,7 @@ static sable_status check_total(const sable_result *result) {
   sable_answer *answer = NULL;
   sable_cell_info cell = {.struct_size = sizeof cell};
   SBL_TRY(sable_result_decrypt(&answer, keys.secret, result, NULL));
-  SBL_TRY(sable_answer_describe_cell(answer, &cell, 0, 0));
+  SBL_TRY(sable_answer_describe_cell(&cell, answer, 0, 0));
   sable_answer_free(answer);
   TASK_EXPECT(fabs(cell.value - total) < 0.25);
   return SABLE_OK;
@@ -27,7 +27,7 @@ static sable_status check_total(const sable_result *result) {
 static sable_status run_a_share(sable_stream *stream, uint32_t member) {
   uint64_t first = 0;
   uint64_t count = 0;
-  SBL_TRY(sable_query_share(query, &first, &count, member, TEAM_SIZE));
+  SBL_TRY(sable_query_share(&first, &count, query, member, TEAM_SIZE));
   TASK_EXPECT(count > 0);
   return sable_query_run(stream, &partials[member], keys.server, query, first, count, NULL);
 }
@@ -56,12 +56,12 @@ static void write_rows(const char *path, size_t row_count) {
   assert_ok(sable_schema_create(&schema));
   assert_ok(sable_schema_add(schema, "a", "u2"));
   assert_ok(sable_schema_add(schema, "b", "u2"));
-  assert_ok(sable_table_writer_open(&writer, keys.secret, schema, path));
+  assert_ok(sable_table_writer_open(&writer, path, keys.secret, schema));
   for (size_t row = 0; row < row_count; row++) {
     const uint64_t a = test_random() % 4;
     const uint64_t b = test_random() % 4;
     total += (double)(a * b);
-    assert_ok(sable_table_writer_add(writer, (const void *[]){&a, &b}, 1));
+    assert_ok(sable_table_writer_add(writer, (const void *[]){&a, &b}, NULL, 1));
   }
   assert_ok(sable_table_writer_commit(writer));
   sable_table_writer_free(writer);

@@ -10,11 +10,12 @@ enum { MOST_BLOCKS = 1100, SHARED_COUNT = 16, ELEMENT_COUNT = 2 };
 
 static sable_public_key *public_key;
 
-static void make_keys(const char *set, uint32_t extras) {
+static void make_keys(const char *set, sable_tfhe_key_options extras) {
+  extras.struct_size = sizeof extras;
   const sable_tfhe_params params = named_params(set);
   assert_ok(sable_tfhe_secret_key_generate(&keys.secret, &params));
   assert_ok(sable_tfhe_public_key_generate(&public_key, keys.secret));
-  assert_ok(sable_tfhe_server_key_generate_with(&keys.server, keys.secret, extras));
+  assert_ok(sable_tfhe_server_key_generate(&keys.server, keys.secret, &extras));
 }
 
 static int free_keys(void **state) {
@@ -44,7 +45,7 @@ static sable_status check_values(const uint32_t *values, size_t count, uint32_t 
 static sable_status check_and_free(sable_stream *stream, sable_tfhe_blocks *blocks, size_t count,
                                    uint32_t first) {
   uint32_t values[MOST_BLOCKS];
-  SBL_TRY(sable_tfhe_decrypt(stream, values, count, keys.secret, blocks));
+  SBL_TRY(sable_tfhe_blocks_decrypt(stream, values, count, keys.secret, blocks));
   sable_tfhe_blocks_free(blocks);
   return check_values(values, count, first);
 }
@@ -59,8 +60,8 @@ static sable_status look_up(sable_stream *stream, uint32_t member) {
   count_up((uint32_t *)table, 16, member);
   sable_tfhe_blocks *in = NULL;
   sable_tfhe_blocks *out = NULL;
-  SBL_TRY(sable_tfhe_encrypt(stream, &in, keys.secret, values, count));
-  SBL_TRY(sable_tfhe_lookup(stream, &out, keys.server, in, table, 1, NULL));
+  SBL_TRY(sable_tfhe_blocks_encrypt(stream, &in, keys.secret, values, count));
+  SBL_TRY(sable_tfhe_blocks_lookup(stream, &out, keys.server, in, table, 1, NULL));
   sable_tfhe_blocks_free(in);
   return check_and_free(stream, out, count, 2 * member);
 }
@@ -71,7 +72,7 @@ static sable_status encrypt_publicly(sable_stream *stream, uint32_t member) {
   sable_tfhe_packed *packed = NULL;
   sable_tfhe_blocks *blocks = NULL;
   SBL_TRY(sable_tfhe_packed_encrypt_public(&packed, public_key, values, SHARED_COUNT));
-  SBL_TRY(sable_tfhe_unpack(stream, &blocks, keys.server, packed, 0, SHARED_COUNT));
+  SBL_TRY(sable_tfhe_blocks_unpack(stream, &blocks, keys.server, packed, 0, SHARED_COUNT));
   sable_tfhe_packed_free(packed);
   return check_and_free(stream, blocks, SHARED_COUNT, member);
 }
@@ -81,8 +82,8 @@ static sable_status compress_shared_blocks(sable_stream *stream, uint32_t member
   uint32_t values[SHARED_COUNT];
   sable_tfhe_blocks *blocks = NULL;
   sable_tfhe_packed *compressed = NULL;
-  SBL_TRY(sable_tfhe_unpack(stream, &blocks, keys.server, shared_blocks, member, count));
-  SBL_TRY(sable_tfhe_compress(stream, &compressed, keys.server, blocks));
+  SBL_TRY(sable_tfhe_blocks_unpack(stream, &blocks, keys.server, shared_blocks, member, count));
+  SBL_TRY(sable_tfhe_blocks_compress(stream, &compressed, keys.server, blocks));
   SBL_TRY(sable_tfhe_packed_decrypt(values, count, keys.secret, compressed, 0));
   sable_tfhe_blocks_free(blocks);
   sable_tfhe_packed_free(compressed);
@@ -92,7 +93,7 @@ static sable_status compress_shared_blocks(sable_stream *stream, uint32_t member
 static void share_blocks(const char *set) {
   uint32_t values[SHARED_COUNT];
   count_up(values, SHARED_COUNT, 0);
-  make_keys(set, 0);
+  make_keys(set, (sable_tfhe_key_options){0});
   team_run(look_up);
   team_run(encrypt_publicly);
   assert_ok(sable_tfhe_packed_encrypt(&shared_blocks, keys.secret, values, SHARED_COUNT));
@@ -140,7 +141,7 @@ static void threads_share_an_expression_with_a_wide_lookup(void **state) {
   for (size_t i = 0; i < sizeof entries; i++)
     entries[i] = (uint8_t)~i;
   const sable_lookup_table table = {sizeof table, 8, 8, entries, 1};
-  make_keys("insecure-test", SABLE_TFHE_KEY_WIDE_LOOKUPS);
+  make_keys("insecure-test", (sable_tfhe_key_options){.wide_lookups = true});
   assert_ok(sable_expression_create(&expression));
   const sable_term left = sable_expression_input(expression, SABLE_UNSIGNED, 8);
   const sable_term right = sable_expression_input(expression, SABLE_UNSIGNED, 8);
@@ -182,7 +183,7 @@ static sable_status transcipher_a_byte(sable_stream *stream, uint32_t member) {
 
 static void threads_share_a_wrapped_key(void **state) {
   (void)state;
-  make_keys("insecure-test", SABLE_TFHE_KEY_TRANSCIPHER);
+  make_keys("insecure-test", (sable_tfhe_key_options){.transcipher = true});
   assert_ok(sable_wrap_key(&wrapped, keys.secret, aes_key, sizeof aes_key));
   assert_ok(sable_schema_create(&schema));
   assert_ok(sable_schema_add(schema, "byte", "u8"));

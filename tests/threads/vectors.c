@@ -118,9 +118,9 @@ static void threads_share_bfv_keys(void **state) {
 
 /* ---- CKKS. The same, over 16. ---- */
 
-static sable_matrix *matrix;
+static sable_ckks_matrix *matrix;
 static sable_ckks_function *sigmoid;
-static sable_evaluator *evaluator;
+static sable_ckks_evaluator *evaluator;
 
 static double real_slot(uint32_t slot, uint32_t member) {
   return (slot % LENGTH + member) / 16.0;
@@ -174,7 +174,7 @@ static sable_status run_step(sable_stream *stream, uint32_t member) {
 }
 
 static sable_status reverse(sable_stream *stream, sable_vectors **out, const sable_vectors *in) {
-  return sable_matrix_multiply(stream, out, keys.server, matrix, in);
+  return sable_ckks_matrix_multiply(stream, out, keys.server, matrix, in);
 }
 
 static double reversed_slot(uint32_t slot, uint32_t member) {
@@ -190,7 +190,7 @@ static double squashed_slot(uint32_t slot, uint32_t member) {
 }
 
 static sable_status bootstrap(sable_stream *stream, sable_vectors **out, const sable_vectors *in) {
-  return sable_evaluator_bootstrap(stream, out, evaluator, in);
+  return sable_ckks_evaluator_bootstrap(stream, out, evaluator, in);
 }
 
 static void make_ckks_keys(const int64_t *steps, size_t step_count) {
@@ -219,38 +219,38 @@ static void threads_share_ckks_keys_and_a_function(void **state) {
 
 static void threads_share_a_matrix(void **state) {
   (void)state;
-  const sable_matrix_shape shape = {sizeof shape, .row_count = LENGTH, .column_count = LENGTH};
-  sable_matrix_plan plan = {.struct_size = sizeof plan};
+  const sable_ckks_matrix_shape shape = {sizeof shape, .row_count = LENGTH, .column_count = LENGTH};
+  sable_ckks_matrix_plan plan = {.struct_size = sizeof plan};
   double entries[LENGTH * LENGTH] = {0};
   for (size_t row = 0; row < LENGTH; row++)
     entries[row * LENGTH + LENGTH - 1 - row] = 1;
-  assert_ok(sable_matrix_plan_for(&plan, &shape));
+  assert_ok(sable_ckks_matrix_plan_of(&plan, &shape));
   make_ckks_keys(plan.steps, plan.step_count);
-  assert_ok(sable_matrix_encode(test_stream, &matrix, context(), &shape, entries, 2, NULL));
+  assert_ok(sable_ckks_matrix_encode(test_stream, &matrix, context(), &shape, entries, 2, NULL));
   step = reverse;
   step_result = reversed_slot;
   team_run(run_step);
-  sable_matrix_free(matrix);
+  sable_ckks_matrix_free(matrix);
 }
 
 static void threads_share_an_evaluator(void **state) {
   (void)state;
-  const sable_bootstrap_needs needs = {sizeof needs, .depth = 1, .polynomial_size = ring_size(),
-                                       .allow_insecure = true};
-  const sable_evaluator_options options = {sizeof options, .slot_count = LENGTH};
+  const sable_ckks_bootstrap_needs needs = {sizeof needs, .depth = 1,
+                                            .polynomial_size = ring_size(), .allow_insecure = true};
+  const sable_ckks_evaluator_options options = {sizeof options, .slot_count = LENGTH};
   sable_rlwe_params params = {.struct_size = sizeof params};
-  sable_evaluator_info info = {.struct_size = sizeof info};
-  assert_ok(sable_bootstrap_params_choose(&params, &needs));
+  sable_ckks_evaluator_info info = {.struct_size = sizeof info};
+  assert_ok(sable_ckks_bootstrap_params_choose(&params, &needs));
   assert_ok(sable_rlwe_secret_key_generate(&keys.secret, &params));
   assert_ok(sable_rlwe_public_key_generate(&keys.public_key, keys.secret));
-  assert_ok(sable_bootstrap_key_generate(&keys.server, keys.secret, LENGTH, NULL));
-  assert_ok(sable_evaluator_create(test_stream, &evaluator, keys.server, &options));
+  assert_ok(sable_ckks_bootstrap_key_generate(&keys.server, keys.secret, LENGTH, NULL));
+  assert_ok(sable_ckks_evaluator_create(test_stream, &evaluator, keys.server, &options));
   step = bootstrap;
   step_result = real_slot;
   team_run(run_step);
-  assert_ok(sable_evaluator_describe(&info, evaluator));
+  assert_ok(sable_ckks_evaluator_describe(&info, evaluator));
   assert_int_equal(info.bootstrap_count, TEAM_SIZE);
-  sable_evaluator_free(evaluator);
+  sable_ckks_evaluator_free(evaluator);
 }
 
 int main(int argc, char **argv) {

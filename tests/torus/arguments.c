@@ -72,17 +72,18 @@ static void a_count_of_zero_does_nothing(void **state) {
   assert_ok(sable_lwe_add(test_stream, none, none, none, lwe, 0));
   assert_ok(sable_lwe_expand(test_stream, none, none, &seed, 0, lwe, 0));
   assert_ok(sable_fft_forward(test_stream, none, none, SIZE, 0));
-  assert_ok(sable_keyswitch(test_stream, none, none, keyswitch_key, 0));
-  assert_ok(sable_bootstrap(test_stream, none, none, bootstrap_key, none, 0, none, NULL, 0));
-  assert_ok(sable_blind_rotate(test_stream, none, none, bootstrap_key, none, 0, none, NULL, 0));
-  assert_ok(sable_modulus_switch(test_stream, none, none, 9, true, lwe, 0));
-  assert_ok(sable_sample_extract(test_stream, none, none, (sable_samples){0, 1, 1}, glwe, 0));
-  assert_ok(sable_polynomial_multiply(test_stream, none, none, none, 0, 0, 64, SIZE, 0));
-  assert_ok(sable_pack(test_stream, none, none, public_key, 1, 0));
-  assert_ok(sable_functional_keyswitch(test_stream, none, none, functional_key, 0));
-  assert_ok(sable_functional_keyswitch_all(test_stream, none, none, functional_key, 0));
+  assert_ok(sable_torus_keyswitch(test_stream, none, none, keyswitch_key, 0));
+  assert_ok(sable_torus_bootstrap(test_stream, none, none, bootstrap_key, none, 0, none, NULL, 0));
+  assert_ok(
+      sable_torus_blind_rotate(test_stream, none, none, bootstrap_key, none, 0, none, NULL, 0));
+  assert_ok(sable_torus_modulus_switch(test_stream, none, none, 9, true, lwe, 0));
+  assert_ok(sable_torus_sample_extract(test_stream, none, none, (sable_samples){0, 1, 1}, glwe, 0));
+  assert_ok(sable_torus_multiply(test_stream, none, none, none, 0, 0, 64, SIZE, 0));
+  assert_ok(sable_torus_pack(test_stream, none, none, public_key, 1, 0));
+  assert_ok(sable_torus_functional_keyswitch(test_stream, none, none, functional_key, 0));
+  assert_ok(sable_torus_functional_keyswitch_all(test_stream, none, none, functional_key, 0));
   assert_ok(sable_ggsw_convert(test_stream, none, none, ggsw, 0));
-  assert_ok(sable_cmux(test_stream, none, none, none, none, 1, ggsw, 0));
+  assert_ok(sable_torus_cmux(test_stream, none, none, none, none, 1, ggsw, 0));
   sable_packing_key_free(NULL);
   sable_keyswitch_key_free(NULL);
   sable_bootstrap_key_free(NULL);
@@ -92,8 +93,8 @@ static void null_pointers_are_named(void **state) {
   (void)state;
   assert_bad(sable_lwe_negate(NULL, part(0), part(1), lwe, 1), "stream is NULL");
   assert_bad(sable_lwe_expand(test_stream, part(0), part(1), NULL, 0, lwe, 1), "seed is NULL");
-  assert_bad(sable_keyswitch(test_stream, part(0), part(1), NULL, 1), "key is NULL");
-  assert_bad(sable_bootstrap(test_stream, part(0), part(1), NULL, part(2), 1, none, NULL, 1),
+  assert_bad(sable_torus_keyswitch(test_stream, part(0), part(1), NULL, 1), "key is NULL");
+  assert_bad(sable_torus_bootstrap(test_stream, part(0), part(1), NULL, part(2), 1, none, NULL, 1),
              "key is NULL");
   sable_keyswitch_key *key = keyswitch_key;
   assert_bad(sable_keyswitch_key_create(test_stream, &key, NULL, NULL, words, 1), "shape is NULL");
@@ -106,32 +107,35 @@ static void buffers_are_checked(void **state) {
   assert_bad(sable_lwe_add(on, cut(0, 127), part(1), part(2), lwe, 2), "out");
   assert_bad(sable_lwe_add(on, part(0), cut(1, 127), part(2), lwe, 2), "left");
   assert_bad(sable_lwe_subtract(on, part(0), part(1), none, lwe, 2), "right");
-  assert_bad(sable_lwe_add_plaintext(on, part(0), part(1), cut(2, 15), lwe, 2), "plaintexts");
+  assert_bad(sable_lwe_add_plain(on, part(0), part(1), cut(2, 15), lwe, 2), "plaintexts");
   assert_bad(sable_lwe_multiply_clear(on, part(0), part(1), cut(2, 15), lwe, 2), "factors");
   assert_bad(sable_lwe_expand(on, part(0), cut(1, 15), &seed, 0, lwe, 2), "bodies");
   assert_bad(sable_lwe_negate(on, shifted(4), part(2), lwe, 2), "aligned");
   assert_bad(sable_lwe_negate(on, part(0), part(1), lwe, SIZE_MAX / 64 + 2), "count is too large");
   assert_bad(sable_fft_inverse(on, part(0), part(1), SIZE, 5), "out");
-  assert_bad(sable_keyswitch(on, cut(0, 39), part(1), keyswitch_key, 2), "out");
-  assert_ok(sable_keyswitch(on, cut(0, 40), cut(1, 128), keyswitch_key, 2));
-  assert_bad(sable_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 1, none, NULL, 4),
+  assert_bad(sable_torus_keyswitch(on, cut(0, 39), part(1), keyswitch_key, 2), "out");
+  assert_ok(sable_torus_keyswitch(on, cut(0, 40), cut(1, 128), keyswitch_key, 2));
+  assert_bad(sable_torus_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 1, none, NULL, 4),
              "out");
-  assert_bad(sable_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 5, none, NULL, 2),
+  assert_bad(sable_torus_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 5, none, NULL, 2),
              "tables");
-  assert_bad(sable_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 1, cut(3, 7), NULL, 2),
-             "table_indices");
-  assert_bad(sable_blind_rotate(on, part(0), part(1), bootstrap_key, part(2), 1, none, NULL, 3),
+  assert_bad(
+      sable_torus_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 1, cut(3, 7), NULL, 2),
+      "table_indices");
+  assert_bad(
+      sable_torus_blind_rotate(on, part(0), part(1), bootstrap_key, part(2), 1, none, NULL, 3),
+      "out");
+  assert_bad(sable_torus_modulus_switch(on, part(0), cut(1, 127), 9, false, lwe, 2), "in");
+  assert_bad(sable_torus_sample_extract(on, part(0), part(1), (sable_samples){0, 2, 1}, glwe, 2),
              "out");
-  assert_bad(sable_modulus_switch(on, part(0), cut(1, 127), 9, false, lwe, 2), "in");
-  assert_bad(sable_sample_extract(on, part(0), part(1), (sable_samples){0, 2, 1}, glwe, 2), "out");
-  assert_bad(sable_polynomial_multiply(on, part(0), part(1), part(2), 5, 0, 64, SIZE, 4), "right");
-  assert_ok(sable_pack(on, part(0), part(1), public_key, 3, 6));
-  assert_bad(sable_pack(on, part(0), part(1), public_key, 3, 7), "out");
-  assert_bad(sable_functional_keyswitch(on, part(0), part(1), functional_key, 3), "out");
-  assert_bad(sable_functional_keyswitch_all(on, part(0), part(1), functional_key, 1), "out");
+  assert_bad(sable_torus_multiply(on, part(0), part(1), part(2), 5, 0, 64, SIZE, 4), "right");
+  assert_ok(sable_torus_pack(on, part(0), part(1), public_key, 3, 6));
+  assert_bad(sable_torus_pack(on, part(0), part(1), public_key, 3, 7), "out");
+  assert_bad(sable_torus_functional_keyswitch(on, part(0), part(1), functional_key, 3), "out");
+  assert_bad(sable_torus_functional_keyswitch_all(on, part(0), part(1), functional_key, 1), "out");
   assert_bad(sable_ggsw_convert(on, shifted(32), part(2), ggsw, 1), "aligned");
-  assert_bad(sable_cmux(on, part(0), part(1), part(2), part(3), 1, ggsw, 2), "selectors");
-  assert_ok(sable_cmux(on, part(0), part(1), part(1), part(3), SIZE_MAX, ggsw, 2));
+  assert_bad(sable_torus_cmux(on, part(0), part(1), part(2), part(3), 1, ggsw, 2), "selectors");
+  assert_ok(sable_torus_cmux(on, part(0), part(1), part(1), part(3), SIZE_MAX, ggsw, 2));
 }
 
 static void overlaps_are_refused(void **state) {
@@ -142,15 +146,16 @@ static void overlaps_are_refused(void **state) {
   assert_bad(sable_lwe_multiply_clear(on, part(0), part(1), part(0), lwe, 2), "overlaps factors");
   assert_bad(sable_lwe_expand(on, part(0), part(0), &seed, 0, lwe, 2), "overlaps bodies");
   assert_bad(sable_fft_forward(on, part(0), shifted(8), SIZE, 1), "overlaps in in part");
-  assert_bad(sable_keyswitch(on, part(0), part(0), keyswitch_key, 1), "overlaps in");
-  assert_bad(sable_bootstrap(on, part(0), part(1), bootstrap_key, part(0), 1, none, NULL, 1),
+  assert_bad(sable_torus_keyswitch(on, part(0), part(0), keyswitch_key, 1), "overlaps in");
+  assert_bad(sable_torus_bootstrap(on, part(0), part(1), bootstrap_key, part(0), 1, none, NULL, 1),
              "overlaps tables");
-  assert_bad(sable_modulus_switch(on, part(0), shifted(8), 9, false, lwe, 1), "in part");
-  assert_bad(sable_polynomial_multiply(on, part(0), part(0), part(1), 1, 0, 64, SIZE, 1),
+  assert_bad(sable_torus_modulus_switch(on, part(0), shifted(8), 9, false, lwe, 1), "in part");
+  assert_bad(sable_torus_multiply(on, part(0), part(0), part(1), 1, 0, 64, SIZE, 1),
              "overlaps left");
-  assert_bad(sable_pack(on, part(0), shifted(8), public_key, 1, 1), "overlaps in");
+  assert_bad(sable_torus_pack(on, part(0), shifted(8), public_key, 1, 1), "overlaps in");
   assert_bad(sable_ggsw_convert(on, part(0), part(0), ggsw, 1), "overlaps in");
-  assert_bad(sable_cmux(on, part(0), part(0), part(1), part(2), 1, ggsw, 1), "overlaps if_zero");
+  assert_bad(sable_torus_cmux(on, part(0), part(0), part(1), part(2), 1, ggsw, 1),
+             "overlaps if_zero");
 }
 
 static void values_are_checked(void **state) {
@@ -160,25 +165,29 @@ static void values_are_checked(void **state) {
   assert_bad(sable_lwe_negate(on, part(0), part(1), (sable_lwe_shape){64, 0}, 1), "dimension is 0");
   assert_bad(sable_lwe_expand(on, part(0), part(1), &seed, UINT64_MAX, lwe, 2), "last mask");
   assert_bad(sable_fft_forward(on, part(0), part(1), 384, 1), "polynomial_size is 384");
-  assert_bad(sable_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 0, none, NULL, 1),
+  assert_bad(sable_torus_bootstrap(on, part(0), part(1), bootstrap_key, part(2), 0, none, NULL, 1),
              "table_count is 0");
-  assert_bad(sable_modulus_switch(on, part(0), part(1), 64, false, lwe, 1), "modulus_log is 64");
-  assert_bad(sable_modulus_switch(on, part(0), part(1), 0, true, lwe, 1), "modulus_log is 0");
-  assert_bad(sable_sample_extract(on, part(0), part(1), (sable_samples){0, 0, 1}, glwe, 1),
+  assert_bad(sable_torus_modulus_switch(on, part(0), part(1), 64, false, lwe, 1),
+             "modulus_log is 64");
+  assert_bad(sable_torus_modulus_switch(on, part(0), part(1), 0, true, lwe, 1), "modulus_log is 0");
+  assert_bad(sable_torus_sample_extract(on, part(0), part(1), (sable_samples){0, 0, 1}, glwe, 1),
              "count is 0");
-  assert_bad(sable_sample_extract(on, part(0), part(1), (sable_samples){1, 2, SIZE - 1}, glwe, 1),
-             "end at 256");
-  assert_bad(sable_sample_extract(on, part(0), part(1), (sable_samples){0, 3, 1U << 31}, glwe, 1),
-             "end at 4294967296");
-  assert_bad(sable_polynomial_multiply(on, part(0), part(1), part(2), 0, 0, 64, SIZE, 1),
+  assert_bad(
+      sable_torus_sample_extract(on, part(0), part(1), (sable_samples){1, 2, SIZE - 1}, glwe, 1),
+      "end at 256");
+  assert_bad(
+      sable_torus_sample_extract(on, part(0), part(1), (sable_samples){0, 3, 1U << 31}, glwe, 1),
+      "end at 4294967296");
+  assert_bad(sable_torus_multiply(on, part(0), part(1), part(2), 0, 0, 64, SIZE, 1),
              "right_count is 0");
-  assert_bad(sable_polynomial_multiply(on, part(0), part(1), part(2), 1, 33, 32, SIZE, 1),
+  assert_bad(sable_torus_multiply(on, part(0), part(1), part(2), 1, 33, 32, SIZE, 1),
              "right_bits is 33");
-  assert_bad(sable_cmux(on, part(0), part(1), part(2), part(3), 0, ggsw, 1), "group_size is 0");
+  assert_bad(sable_torus_cmux(on, part(0), part(1), part(2), part(3), 0, ggsw, 1),
+             "group_size is 0");
   assert_bad(sable_ggsw_convert(on, part(0), part(1), (sable_ggsw_shape){glwe, {31, 1}}, 1),
              "base_log is 31");
-  assert_int_equal(sable_selector_size((sable_ggsw_shape){{64, 0, SIZE}, {7, 2}}), 0);
-  assert_int_equal(sable_selector_size(ggsw), PART_SIZE);
+  assert_int_equal(sable_torus_selector_size((sable_ggsw_shape){{64, 0, SIZE}, {7, 2}}), 0);
+  assert_int_equal(sable_torus_selector_size(ggsw), PART_SIZE);
 }
 
 static void bootstrap_options_are_checked(void **state) {
@@ -198,20 +207,22 @@ static void bootstrap_options_are_checked(void **state) {
       {{.struct_size = size, .sample_count = 4}, "out"},
   };
   for (size_t i = 0; i < SBL_COUNT_OF(cases); i++)
-    assert_bad(sable_bootstrap(test_stream, part(0), part(1), bootstrap_key, part(2), 1, none,
-                               &cases[i].options, 1),
+    assert_bad(sable_torus_bootstrap(test_stream, part(0), part(1), bootstrap_key, part(2), 1, none,
+                                     &cases[i].options, 1),
                cases[i].cause);
 }
 
 static void packing_keys_serve_their_own_calls(void **state) {
   (void)state;
   sable_stream *on = test_stream;
-  assert_bad(sable_pack(on, part(0), part(1), functional_key, 1, 1),
-             "for sable_functional_keyswitch");
-  assert_bad(sable_functional_keyswitch(on, part(0), part(1), public_key, 1), "for sable_pack");
-  assert_bad(sable_functional_keyswitch_all(on, part(0), part(1), public_key, 1), "for sable_pack");
-  assert_bad(sable_pack(on, part(0), part(1), public_key, 0, 1), "group_size is 0");
-  assert_bad(sable_pack(on, part(0), part(1), public_key, SIZE + 1, 1), "group_size is 257");
+  assert_bad(sable_torus_pack(on, part(0), part(1), functional_key, 1, 1),
+             "for sable_torus_functional_keyswitch");
+  assert_bad(sable_torus_functional_keyswitch(on, part(0), part(1), public_key, 1),
+             "for sable_torus_pack");
+  assert_bad(sable_torus_functional_keyswitch_all(on, part(0), part(1), public_key, 1),
+             "for sable_torus_pack");
+  assert_bad(sable_torus_pack(on, part(0), part(1), public_key, 0, 1), "group_size is 0");
+  assert_bad(sable_torus_pack(on, part(0), part(1), public_key, SIZE + 1, 1), "group_size is 257");
 }
 
 static void packing_shapes_are_checked(void **state) {
@@ -258,16 +269,16 @@ static void selections_are_checked(void **state) {
       {{size, ggsw, 0, 1, 3, 1}, "tables"},
   };
   for (size_t i = 0; i < SBL_COUNT_OF(cases); i++)
-    assert_bad(sable_vertical_packing(on, part(0), part(1), part(2), &cases[i].shape, 1),
+    assert_bad(sable_torus_vertical_packing(on, part(0), part(1), part(2), &cases[i].shape, 1),
                cases[i].cause);
   const sable_selection_shape shape = {size, ggsw, 1, 0, 3, 1};
-  assert_ok(sable_vertical_packing(on, none, none, none, &shape, 0));
-  assert_ok(sable_vertical_packing(on, part(0), part(1), part(2), &shape, 1));
-  assert_bad(sable_vertical_packing(on, part(0), part(1), part(2), &shape, SIZE_MAX / 3 + 1),
+  assert_ok(sable_torus_vertical_packing(on, none, none, none, &shape, 0));
+  assert_ok(sable_torus_vertical_packing(on, part(0), part(1), part(2), &shape, 1));
+  assert_bad(sable_torus_vertical_packing(on, part(0), part(1), part(2), &shape, SIZE_MAX / 3 + 1),
              "count is too large");
-  assert_bad(sable_cmux_tree(on, part(0), part(1), part(2), &shape, 1), "tree_bits is 0");
-  assert_bad(sable_rotate_and_extract(on, part(0), part(1), part(2), &shape, 1), "in");
-  assert_bad(sable_cmux_tree(on, part(0), part(1), part(2), NULL, 1), "shape is NULL");
+  assert_bad(sable_torus_cmux_tree(on, part(0), part(1), part(2), &shape, 1), "tree_bits is 0");
+  assert_bad(sable_torus_rotate_and_extract(on, part(0), part(1), part(2), &shape, 1), "in");
+  assert_bad(sable_torus_cmux_tree(on, part(0), part(1), part(2), NULL, 1), "shape is NULL");
 }
 
 static void keyswitch_shapes_are_checked(void **state) {
@@ -339,10 +350,12 @@ static void a_key_stays_on_its_device(void **state) {
     sable_stream_free(other);
     skip();
   }
-  assert_bad(sable_keyswitch(other, part(0), part(1), keyswitch_key, 1), "create the key there");
-  assert_bad(sable_bootstrap(other, part(0), part(1), bootstrap_key, part(2), 1, none, NULL, 1),
+  assert_bad(sable_torus_keyswitch(other, part(0), part(1), keyswitch_key, 1),
              "create the key there");
-  assert_bad(sable_pack(other, part(0), part(1), public_key, 1, 1), "create the key there");
+  assert_bad(
+      sable_torus_bootstrap(other, part(0), part(1), bootstrap_key, part(2), 1, none, NULL, 1),
+      "create the key there");
+  assert_bad(sable_torus_pack(other, part(0), part(1), public_key, 1, 1), "create the key there");
   sable_stream_free(other);
 }
 

@@ -181,7 +181,7 @@ static fraction *run_bootstrap(const operands *given, const fixture *with, const
                                            .interleave_log = of->interleave_log};
   /* Three threads divide nothing evenly. */
   sable_stream_set_threads(test_stream, of->method == SABLE_BOOTSTRAP_THROUGHPUT ? 0 : 3);
-  expect_done((of->sample_count ? sable_bootstrap : sable_blind_rotate)(
+  expect_done((of->sample_count ? sable_torus_bootstrap : sable_torus_blind_rotate)(
       test_stream, out.buffer, in.buffer, with->key, tables.buffer, of->table_count, index_list,
       &options, of->count));
   sable_stream_set_threads(test_stream, 0);

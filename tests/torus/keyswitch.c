@@ -52,7 +52,7 @@ static void check_batch(const sable_keyswitch_key *key, const sable_keyswitch_sh
   fraction *expected = repeat_items(distinct_outputs, DISTINCT_COUNT, out_words, count);
   guarded in = guarded_input(inputs, count * in_words, shape->input.word_bits);
   guarded out = guarded_output(count * out_words, shape->output.word_bits);
-  expect_done(sable_keyswitch(test_stream, out.buffer, in.buffer, key, count));
+  expect_done(sable_torus_keyswitch(test_stream, out.buffer, in.buffer, key, count));
   guarded_expect(&out, "out", expected, out_words);
   guarded_expect(&in, "in", inputs, in_words);
   free(expected);

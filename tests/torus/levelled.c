@@ -32,7 +32,7 @@ static sable_status run_operation(operation kind, sable_buffer out, sable_buffer
   case SUBTRACT:
     return sable_lwe_subtract(test_stream, out, left, right, of.shape, of.count);
   case ADD_PLAINTEXT:
-    return sable_lwe_add_plaintext(test_stream, out, left, clear, of.shape, of.count);
+    return sable_lwe_add_plain(test_stream, out, left, clear, of.shape, of.count);
   case MULTIPLY:
     return sable_lwe_multiply_clear(test_stream, out, left, clear, of.shape, of.count);
   default:

@@ -26,9 +26,8 @@ static void check_products(const fraction *left, const uint64_t *right, const fr
   guarded lefts = guarded_input(left, of.count * of.size, of.word_bits);
   guarded rights = guarded_input(factors, right_words, of.word_bits);
   guarded out = guarded_output(of.count * of.size, of.word_bits);
-  expect_done(sable_polynomial_multiply(test_stream, out.buffer, lefts.buffer, rights.buffer,
-                                        of.right_count, of.right_bits, of.word_bits, of.size,
-                                        of.count));
+  expect_done(sable_torus_multiply(test_stream, out.buffer, lefts.buffer, rights.buffer,
+                                   of.right_count, of.right_bits, of.word_bits, of.size, of.count));
   guarded_expect(&out, "out", expected, of.size);
   guarded_expect(&rights, "right", factors, of.size);
   guarded_expect(&lefts, "left", left, of.size);

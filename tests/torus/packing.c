@@ -116,10 +116,10 @@ static const char *const call_names[] = {"pack", "functions in turn", "all funct
 static sable_status make_call(call which, sable_buffer out, sable_buffer in,
                               const sable_packing_key *key, uint32_t group_size, size_t count) {
   if (which == PACK)
-    return sable_pack(test_stream, out, in, key, group_size, count);
+    return sable_torus_pack(test_stream, out, in, key, group_size, count);
   if (which == IN_TURN)
-    return sable_functional_keyswitch(test_stream, out, in, key, count);
-  return sable_functional_keyswitch_all(test_stream, out, in, key, count);
+    return sable_torus_functional_keyswitch(test_stream, out, in, key, count);
+  return sable_torus_functional_keyswitch_all(test_stream, out, in, key, count);
 }
 
 static void check_batch(const fixture *with, call which, uint32_t group_size, size_t count) {
@@ -238,7 +238,7 @@ static void a_functional_key_multiplies_the_phase_by_its_polynomial(void **state
   fraction *input = random_fractions(DIMENSION + 1, 64, 30);
   guarded in = guarded_input(input, DIMENSION + 1, 64);
   guarded out = guarded_output(2 * glwe_words(of.output), 64);
-  expect_done(sable_functional_keyswitch_all(test_stream, out.buffer, in.buffer, key, 1));
+  expect_done(sable_torus_functional_keyswitch_all(test_stream, out.buffer, in.buffer, key, 1));
   fraction *outputs = guarded_finish(&out, "out");
 
   const fraction phase = reference_phase(input, secret.input_bits, DIMENSION);

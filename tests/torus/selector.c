@@ -12,7 +12,7 @@
 
 static guarded convert(const fraction *raw, sable_ggsw_shape shape, size_t count) {
   guarded in = guarded_input(raw, count * ggsw_words(shape), shape.glwe.word_bits);
-  guarded selectors = guarded_selectors(count * sable_selector_size(shape));
+  guarded selectors = guarded_selectors(count * sable_torus_selector_size(shape));
   expect_done(sable_ggsw_convert(test_stream, selectors.buffer, in.buffer, shape, count));
   guarded_expect(&in, "raw GGSWs", raw, ggsw_words(shape));
   return selectors;
@@ -66,8 +66,8 @@ static void check_cmux(sable_ggsw_shape shape, size_t group_size, size_t count) 
   guarded if_zero = guarded_input(zeros, count * words, glwe.word_bits);
   guarded if_one = guarded_input(ones, count * words, glwe.word_bits);
   guarded out = guarded_output(count * words, glwe.word_bits);
-  expect_done(sable_cmux(test_stream, out.buffer, if_zero.buffer, if_one.buffer, selectors.buffer,
-                         group_size, shape, count));
+  expect_done(sable_torus_cmux(test_stream, out.buffer, if_zero.buffer, if_one.buffer,
+                               selectors.buffer, group_size, shape, count));
   fraction *actual = guarded_finish(&out, "out");
   expect_close("out", actual, expected, count, words, word_tolerance(shape));
   guarded_expect(&if_one, "if_one", ones, words);
@@ -182,7 +182,7 @@ static void check_tree(const fixture *with, sable_buffer selectors, sable_buffer
   const size_t glwe_count = with->count * with->shape.table_count;
   guarded out = guarded_output(glwe_count * glwe_words(glwe), glwe.word_bits);
   expect_done(
-      sable_cmux_tree(test_stream, out.buffer, selectors, tables, &with->shape, with->count));
+      sable_torus_cmux_tree(test_stream, out.buffer, selectors, tables, &with->shape, with->count));
   fraction *outputs = guarded_finish(&out, "the tree");
   fraction *phases = zeroed(glwe_count * glwe.polynomial_size, sizeof *phases);
   for (size_t i = 0; i < glwe_count; i++)
@@ -212,8 +212,8 @@ static void check_rotation(const fixture *with, sable_buffer selectors, const fr
   }
   guarded in = guarded_input(inputs, glwe_count * glwe_words(glwe), glwe.word_bits);
   guarded out = sample_buffer(with);
-  expect_done(sable_rotate_and_extract(test_stream, out.buffer, selectors, in.buffer, &with->shape,
-                                       with->count));
+  expect_done(sable_torus_rotate_and_extract(test_stream, out.buffer, selectors, in.buffer,
+                                             &with->shape, with->count));
   finish_samples(&out, "the rotation", with);
   guarded_expect(&in, "the rotation's input", inputs, glwe_words(glwe));
   free(inputs);
@@ -233,8 +233,8 @@ static void check_selection(sable_selection_shape shape, size_t count, size_t bu
   guarded selectors = convert(raw, shape.ggsw, count * bit_count(&shape));
   guarded tables = guarded_input(with.tables, table_words(&shape), glwe.word_bits);
   guarded out = sample_buffer(&with);
-  expect_done(sable_vertical_packing(test_stream, out.buffer, selectors.buffer, tables.buffer,
-                                     &shape, count));
+  expect_done(sable_torus_vertical_packing(test_stream, out.buffer, selectors.buffer, tables.buffer,
+                                           &shape, count));
   finish_samples(&out, "vertical packing", &with);
 
   fraction *picked = picked_polynomials(&with);

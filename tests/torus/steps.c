@@ -18,8 +18,9 @@ static void check_switch(const fraction *inputs, sable_lwe_shape shape, uint32_t
   guarded in = guarded_input(inputs, count * words, shape.word_bits);
   guarded out = guarded_output(count * words, shape.word_bits);
   expect_done(
-      sable_modulus_switch(test_stream, out.buffer, in.buffer, bits, centred, shape, count));
-  expect_done(sable_modulus_switch(test_stream, in.buffer, in.buffer, bits, centred, shape, count));
+      sable_torus_modulus_switch(test_stream, out.buffer, in.buffer, bits, centred, shape, count));
+  expect_done(
+      sable_torus_modulus_switch(test_stream, in.buffer, in.buffer, bits, centred, shape, count));
   guarded_expect(&out, "out", expected, words);
   guarded_expect(&in, "in place", expected, words);
   free(expected);
@@ -68,8 +69,8 @@ static void the_centred_switch_leaves_equal_room_on_both_sides(void **state) {
   const fraction expected[] = {0, -room - step, 0, -room, 0, room - step, 0, room};
   begin_case("the edges of a box");
   guarded words = guarded_input(inputs, SBL_COUNT_OF(inputs), 64);
-  expect_done(sable_modulus_switch(test_stream, words.buffer, words.buffer, BITS, true,
-                                   (sable_lwe_shape){64, 1}, 4));
+  expect_done(sable_torus_modulus_switch(test_stream, words.buffer, words.buffer, BITS, true,
+                                         (sable_lwe_shape){64, 1}, 4));
   guarded_expect(&words, "out", expected, 2);
   assert_no_faults();
 }
@@ -85,7 +86,8 @@ static void check_extraction(sable_glwe_shape shape, sable_samples samples, size
                       samples.first + i % samples.count * samples.stride, shape);
   guarded in = guarded_input(inputs, count * glwe_words(shape), shape.word_bits);
   guarded out = guarded_output(count * samples.count * out_words, shape.word_bits);
-  expect_done(sable_sample_extract(test_stream, out.buffer, in.buffer, samples, shape, count));
+  expect_done(
+      sable_torus_sample_extract(test_stream, out.buffer, in.buffer, samples, shape, count));
   guarded_expect(&out, "out", expected, out_words);
   guarded_expect(&in, "in", inputs, glwe_words(shape));
   free(expected);

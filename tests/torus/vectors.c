@@ -89,7 +89,7 @@ static void the_keyswitch_matches(void **state) {
   assert_ok(sable_keyswitch_key_create(test_stream, &key, &keyswitch_shape, NULL, raw, sizeof raw));
   guarded in = upload("lwe_a", LARGE_WORDS);
   guarded out = guarded_output(SMALL_WORDS, 64);
-  assert_ok(sable_keyswitch(test_stream, out.buffer, in.buffer, key, 1));
+  assert_ok(sable_torus_keyswitch(test_stream, out.buffer, in.buffer, key, 1));
   finish_as_vector(&out, "lwe_ks");
   finish_as_vector(&in, "lwe_a");
   sable_keyswitch_key_free(key);
@@ -100,8 +100,8 @@ static void the_modulus_switch_matches(void **state) {
   (void)state;
   begin_case("the device");
   guarded words = upload("lwe_ks", SMALL_WORDS);
-  assert_ok(sable_modulus_switch(test_stream, words.buffer, words.buffer, SWITCHED_BITS, false,
-                                 small, 1));
+  assert_ok(sable_torus_modulus_switch(test_stream, words.buffer, words.buffer, SWITCHED_BITS,
+                                       false, small, 1));
   finish_as_vector(&words, "lwe_ms");
   assert_no_faults();
 }
@@ -138,8 +138,8 @@ static void check_extraction(const toy_table *of) {
   begin_case("the device's extraction");
   guarded in = upload(of->rotated_name, GLWE_WORDS);
   guarded out = guarded_output(LARGE_WORDS, 64);
-  assert_ok(
-      sable_sample_extract(test_stream, out.buffer, in.buffer, (sable_samples){0, 1, 1}, glwe, 1));
+  assert_ok(sable_torus_sample_extract(test_stream, out.buffer, in.buffer, (sable_samples){0, 1, 1},
+                                       glwe, 1));
   finish_as_vector(&out, of->extracted_name);
   finish_as_vector(&in, of->rotated_name);
 }
@@ -182,10 +182,10 @@ static void check_rotation(const toy_table *of, const fraction *table,
   guarded tables = guarded_input(table, SIZE, 64);
   guarded extracted = guarded_output(LARGE_WORDS, 64);
   guarded rotated = guarded_output(GLWE_WORDS, 64);
-  assert_ok(sable_bootstrap(test_stream, extracted.buffer, in.buffer, key, tables.buffer, 1,
-                            no_indices, &options, 1));
-  assert_ok(sable_blind_rotate(test_stream, rotated.buffer, switched.buffer, key, tables.buffer, 1,
-                               no_indices, &options, 1));
+  assert_ok(sable_torus_bootstrap(test_stream, extracted.buffer, in.buffer, key, tables.buffer, 1,
+                                  no_indices, &options, 1));
+  assert_ok(sable_torus_blind_rotate(test_stream, rotated.buffer, switched.buffer, key,
+                                     tables.buffer, 1, no_indices, &options, 1));
   finish_by_phase(&rotated, of->rotated_name, 4 * of->multiplier);
   finish_by_phase(&extracted, of->extracted_name, 4 * of->multiplier);
   guarded_expect(&tables, "tables", table, SIZE);

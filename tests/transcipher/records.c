@@ -98,7 +98,7 @@ static void pieces_groups_and_offsets_do_not_matter(void **state) {
   from.records.progress = note_progress;
   from.records.progress_context = &seen;
   sable_stream_set_budget(test_stream, 1 << 20);
-  assert_ok(sable_record_writer_open(&writer, from.transcipher, paths[1], &from.records,
+  assert_ok(sable_record_writer_open(from.transcipher, &writer, paths[1], &from.records,
                                      sizeof clear - done));
   for (size_t length = 0; done < sizeof clear; done += length) {
     length = sbl_size_min(test_random() % 30, sizeof clear - done);

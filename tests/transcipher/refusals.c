@@ -41,8 +41,9 @@ static void keys_that_do_not_wrap(void **state) {
   sable_server_key *server = NULL;
   assert_ok(sable_tfhe_secret_key_generate(&narrow, &params));
   assert_refused(sable_wrap_key(&wrapped, narrow, zeros, 16), SABLE_ERROR_UNSUPPORTED, "default");
-  assert_refused(sable_tfhe_server_key_generate_with(&server, narrow, SABLE_TFHE_KEY_TRANSCIPHER),
-                 SABLE_ERROR_UNSUPPORTED, "transciphering");
+  const sable_tfhe_key_options extras = {sizeof extras, .transcipher = true};
+  assert_refused(sable_tfhe_server_key_generate(&server, narrow, &extras), SABLE_ERROR_UNSUPPORTED,
+                 "transciphering");
   assert_null(wrapped);
   sable_secret_key_free(narrow);
 }
@@ -72,7 +73,7 @@ static void files_that_are_no_wrapped_keys(void **state) {
   sable_tfhe_packed *forged[2];
   sable_tfhe_blocks *blocks = encrypted(keys.secret, values, count);
   assert_ok(sable_tfhe_packed_encrypt(&forged[0], keys.secret, values, count - 1));
-  assert_ok(sable_tfhe_compress(test_stream, &forged[1], keys.server, blocks));
+  assert_ok(sable_tfhe_blocks_compress(test_stream, &forged[1], keys.server, blocks));
   assert_ok(sable_tfhe_packed_save(forged[0], path));
   assert_refused(sable_wrapped_key_load(&wrapped, path), SABLE_ERROR_FORMAT, "wrapped key");
   for (size_t i = 0; i < 2; i++) {
@@ -103,14 +104,14 @@ static void messages_that_are_no_records(void **state) {
                  SABLE_ERROR_DATA, "no whole number");
 
   sable_record_writer *writer = NULL;
-  assert_ok(sable_record_writer_open(&writer, from.transcipher, path, &from.records, 0));
+  assert_ok(sable_record_writer_open(from.transcipher, &writer, path, &from.records, 0));
   assert_ok(sable_record_writer_add(writer, "Salt", 4));
   assert_refused(sable_record_writer_add(writer, "ed__1", 5), SABLE_ERROR_DATA, "Salted__");
   assert_refused(sable_record_writer_commit(writer), SABLE_ERROR_ARGUMENT, "has failed");
   sable_record_writer_free(writer);
 
   from.records.first_record = 1; /* only a message's start can be a header */
-  assert_ok(sable_record_writer_open(&writer, from.transcipher, path, &from.records, 0));
+  assert_ok(sable_record_writer_open(from.transcipher, &writer, path, &from.records, 0));
   assert_ok(sable_record_writer_add(writer, "Salted__", 8));
   assert_refused(sable_record_writer_commit(writer), SABLE_ERROR_DATA, "no whole number");
   sable_record_writer_free(writer);

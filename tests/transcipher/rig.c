@@ -9,8 +9,8 @@ sable_public_key *public_key;
 int rig_set_up(void **state) {
   keys_set_up(state);
   sable_server_key_free(keys.server);
-  assert_ok(
-      sable_tfhe_server_key_generate_with(&keys.server, keys.secret, SABLE_TFHE_KEY_TRANSCIPHER));
+  const sable_tfhe_key_options extras = {sizeof extras, .transcipher = true};
+  assert_ok(sable_tfhe_server_key_generate(&keys.server, keys.secret, &extras));
   assert_ok(sable_tfhe_public_key_generate(&public_key, keys.secret));
   return 0;
 }

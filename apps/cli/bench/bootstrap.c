@@ -13,7 +13,7 @@ static const sable_ckks_encoding SQUARE = {sizeof SQUARE, SABLE_CKKS_COMPLEX, .m
 
 typedef struct bootstrap_bench {
   bench_vectors vectors; /* `right` is fresh, and `left` the same at the entry level */
-  sable_evaluator *evaluator;
+  sable_ckks_evaluator *evaluator;
   sable_plaintexts *plain;
   size_t count;
   double complex *values;
@@ -31,19 +31,20 @@ static size_t stored_size(const sable_server_key *key) {
 static int set_up(bench_result *result, bootstrap_bench *bench, const sable_rlwe_params *params) {
   bench_vectors *vectors = &bench->vectors;
   const sable_rlwe_key_options options = {sizeof options, .stream = vectors->stream};
-  sable_evaluator_info info = {.struct_size = sizeof info};
+  sable_ckks_evaluator_info info = {.struct_size = sizeof info};
   const double start = cli_now();
   CLI_TRY(cli_check(sable_rlwe_secret_key_generate(&vectors->secret, params)));
-  CLI_TRY(cli_check(sable_bootstrap_key_generate(&vectors->server, vectors->secret, 0, &options)));
-  const double keys_made = cli_now();
   CLI_TRY(
-      cli_check(sable_evaluator_create(vectors->stream, &bench->evaluator, vectors->server, NULL)));
-  CLI_TRY(cli_check(sable_evaluator_describe(&info, bench->evaluator)));
+      cli_check(sable_ckks_bootstrap_key_generate(&vectors->server, vectors->secret, 0, &options)));
+  const double keys_made = cli_now();
+  CLI_TRY(cli_check(
+      sable_ckks_evaluator_create(vectors->stream, &bench->evaluator, vectors->server, NULL)));
+  CLI_TRY(cli_check(sable_ckks_evaluator_describe(&info, bench->evaluator)));
   bench_describe(result,
                  ", %u complex slots, %u levels left, failure 2^%.1f; keys of %.2f GB seeded in "
                  "%.2f s, matrices of %.2f GB in %.2f s",
-                 info.slot_count, info.top_level - SABLE_BOOTSTRAP_ENTRY_LEVEL, info.log2_failure,
-                 (double)stored_size(vectors->server) / 1e9, keys_made - start,
+                 info.slot_count, info.top_level - SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL,
+                 info.log2_failure, (double)stored_size(vectors->server) / 1e9, keys_made - start,
                  (double)info.size / 1e9, cli_now() - keys_made);
   return CLI_DONE;
 }
@@ -62,7 +63,7 @@ static int encrypt_values(bootstrap_bench *bench) {
   CLI_TRY(cli_check(
       sable_vectors_encrypt(vectors->stream, &vectors->right, vectors->secret, bench->plain)));
   return cli_check(sable_vectors_drop_to_level(vectors->stream, &vectors->left, vectors->right,
-                                               SABLE_BOOTSTRAP_ENTRY_LEVEL));
+                                               SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL));
 }
 
 static sable_status queue_bootstrap(void *state) {
@@ -70,7 +71,7 @@ static sable_status queue_bootstrap(void *state) {
   bench_vectors *vectors = &bench->vectors;
   sable_vectors **out = vectors->warm_up ? &vectors->out : &vectors->warm_up;
   sable_vectors_free(*out);
-  return sable_evaluator_bootstrap(vectors->stream, out, bench->evaluator, vectors->left);
+  return sable_ckks_evaluator_bootstrap(vectors->stream, out, bench->evaluator, vectors->left);
 }
 
 static int check_results(bench_result *result, bootstrap_bench *bench) {
@@ -105,14 +106,14 @@ static int measure(bench_result *result, bootstrap_bench *bench, const sable_rlw
 
 int bench_ckks16_bootstrap(bench_session *session, bench_result *result) {
   sable_rlwe_params params = {.struct_size = sizeof params};
-  CLI_TRY(cli_check(sable_bootstrap_params_choose(&params, NULL)));
+  CLI_TRY(cli_check(sable_ckks_bootstrap_params_choose(&params, NULL)));
   bootstrap_bench bench = {.vectors = {session->stream}, .count = params.polynomial_size / 2};
   bench.values = calloc(2 * bench.count, sizeof *bench.values);
   if (!bench.values)
     return CLI_FAIL("out of memory");
   bench.results = bench.values + bench.count;
   const int status = measure(result, &bench, &params);
-  sable_evaluator_free(bench.evaluator);
+  sable_ckks_evaluator_free(bench.evaluator);
   sable_plaintexts_free(bench.plain);
   bench_vectors_free(&bench.vectors);
   free(bench.values);

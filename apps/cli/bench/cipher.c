@@ -44,14 +44,14 @@ static int ensure_data(bench_cipher_data *data, size_t size) {
 
 static int place_data(cipher_run *run, const bench_cipher_data *data) {
   const size_t size = run->record.workload->size;
-  run->in = sable_host(data->random, size);
-  run->out = sable_host(data->output, size);
+  run->in = sable_host_buffer(data->random, size);
+  run->out = sable_host_buffer(data->output, size);
   if (run->record.workload->memory == BENCH_PINNED) {
     for (size_t i = 0; i < 2; i++)
       CLI_TRY(
           cli_check(sable_pinned_alloc(sable_stream_device(run->stream), &run->pinned[i], size)));
-    run->in = sable_host(memcpy(run->pinned[0], data->random, size), size);
-    run->out = sable_host(run->pinned[1], size);
+    run->in = sable_host_buffer(memcpy(run->pinned[0], data->random, size), size);
+    run->out = sable_host_buffer(run->pinned[1], size);
   } else if (run->record.workload->memory == BENCH_ON_DEVICE) {
     for (size_t i = 0; i < 2; i++)
       CLI_TRY(cli_check(sable_buffer_alloc(run->stream, &run->on_device[i], size)));
@@ -88,7 +88,7 @@ static sable_status queue_cipher(void *state) {
   if (info->mode == SABLE_MODE_CBC && workload->part_size) {
     const size_t count = workload->size / workload->part_size;
     return sable_cipher_batch(
-        run->stream, run->cipher, workload->decrypt ? SABLE_DECRYPT : SABLE_ENCRYPT, run->out,
+        run->stream, run->cipher, run->out, workload->decrypt ? SABLE_DECRYPT : SABLE_ENCRYPT,
         run->in, sable_buffer_slice(run->in, 0, count * info->block_size), NULL, count);
   }
   return (workload->decrypt ? sable_cipher_decrypt : sable_cipher_encrypt)(

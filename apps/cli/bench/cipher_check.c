@@ -68,8 +68,9 @@ static bool stretch_agrees(const oracle *o, const bench_cipher_record *record, s
   int written = 0;
   bool computed = false;
   if (o->stand_in)
-    computed = sable_cipher_encrypt(o->cpu, o->stand_in, sable_host(expected, size), NULL,
-                                    sable_host(record->in + offset, size), NULL, 0) == SABLE_OK;
+    computed =
+        sable_cipher_encrypt(o->cpu, o->stand_in, sable_host_buffer(expected, size), NULL,
+                             sable_host_buffer(record->in + offset, size), NULL, 0) == SABLE_OK;
   else if (!workload->part_size || offset % workload->part_size != 0 ||
            begin_part(o, record, offset / workload->part_size))
     computed = EVP_CipherUpdate(o->context, expected, &written, record->in + offset, (int)size) &&

@@ -172,7 +172,7 @@ static int run_row(bench_session *session, bench_result *result, ckks_row row) {
                       .slot_count = needs.polynomial_size / 2};
   sable_ckks_settings settings = {.struct_size = sizeof settings};
   CLI_TRY(cli_check(sable_ckks_params_choose(&bench.params, &needs)));
-  CLI_TRY(cli_check(sable_ckks_params_get(&settings, &bench.params)));
+  CLI_TRY(cli_check(sable_ckks_settings_of(&settings, &bench.params)));
   const uint32_t top_level = bench.params.level_count - 1;
   bench_describe_rlwe(result, &bench.params);
   bench_describe(result, ", level %u, scale 2^%.2f, %zu complex slots", top_level,

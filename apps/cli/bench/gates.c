@@ -19,8 +19,8 @@ static sable_status queue_gate(void *state) {
   gate_batch *batch = state;
   const sable_gate gate = ++batch->call_count % 2 ? SABLE_GATE_NAND : SABLE_GATE_AND;
   sable_tfhe_booleans_free(batch->out);
-  return sable_tfhe_gate(batch->stream, &batch->out, batch->keys.server, gate, batch->left,
-                         batch->right);
+  return sable_tfhe_booleans_gate(batch->stream, &batch->out, batch->keys.server, gate, batch->left,
+                                  batch->right);
 }
 
 static int measure(bench_result *result, gate_batch *batch) {

@@ -1,6 +1,6 @@
-/* One call of sable_tfhe_lookup, waited for, with the key and the blocks already on the device. The
- * time includes the table's upload, the allocation of the result and the freeing of the last one.
- */
+/* One call of sable_tfhe_blocks_lookup, waited for, with the key and the blocks already on the
+ * device. The time includes the table's upload, the allocation of the result and the freeing of the
+ * last one. */
 #include <stdlib.h>
 
 #include "bench.h"
@@ -24,8 +24,8 @@ static sable_status queue_lookup(void *state) {
   for (int32_t i = 0; i < entry_count; i++)
     call->table[i] = (call->table[i] + 1) % entry_count;
   sable_tfhe_blocks_free(call->out);
-  return sable_tfhe_lookup(call->stream, &call->out, call->keys->server, call->in, call->table, 1,
-                           NULL);
+  return sable_tfhe_blocks_lookup(call->stream, &call->out, call->keys->server, call->in,
+                                  call->table, 1, NULL);
 }
 
 static int measure(bench_result *result, lookup_call *call) {
@@ -36,14 +36,14 @@ static int measure(bench_result *result, lookup_call *call) {
   for (size_t i = 0; i < call->count; i++)
     call->values[i] = (uint32_t)(random() & largest);
   CLI_TRY(cli_check(
-      sable_tfhe_encrypt(call->stream, &call->in, keys->secret, call->values, call->count)));
+      sable_tfhe_blocks_encrypt(call->stream, &call->in, keys->secret, call->values, call->count)));
   bench_describe(result, "; keyswitch and bootstrap, one random table from the host");
   CLI_TRY(bench_latency(result,
                         (bench_call){call->stream, queue_lookup, call, .item_count = call->count}));
 
   uint32_t results[MOST_BLOCKS];
-  CLI_TRY(
-      cli_check(sable_tfhe_decrypt(call->stream, results, call->count, keys->secret, call->out)));
+  CLI_TRY(cli_check(
+      sable_tfhe_blocks_decrypt(call->stream, results, call->count, keys->secret, call->out)));
   result->checked = true;
   for (size_t i = 0; i < call->count; i++)
     result->checked &= results[i] == (uint32_t)call->table[call->values[i]];

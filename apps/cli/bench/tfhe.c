@@ -30,8 +30,8 @@ static int prepare_inputs(lookup_batch *batch) {
   for (size_t i = 0; i < batch->count; i++)
     batch->values[i] = random_message(batch);
   sable_tfhe_blocks *inputs = NULL;
-  CLI_TRY(cli_check(sable_tfhe_encrypt(batch->stream, &inputs, batch->keys->secret, batch->values,
-                                       batch->count)));
+  CLI_TRY(cli_check(sable_tfhe_blocks_encrypt(batch->stream, &inputs, batch->keys->secret,
+                                              batch->values, batch->count)));
   batch->inputs = inputs;
   return cli_tfhe_alloc(batch->stream, &batch->switched, batch->keys, CLI_SMALL_KEY, batch->count);
 }
@@ -65,8 +65,9 @@ static int prepare_tables(lookup_batch *batch) {
 
 static sable_status queue_keyswitch(void *state) {
   const lookup_batch *batch = state;
-  return sable_keyswitch(batch->stream, batch->switched, sable_tfhe_blocks_buffer(batch->inputs),
-                         batch->keyswitch_key, batch->count);
+  return sable_torus_keyswitch(batch->stream, batch->switched,
+                               sable_tfhe_blocks_buffer(batch->inputs), batch->keyswitch_key,
+                               batch->count);
 }
 
 static sable_status queue_lookup(void *state) {
@@ -78,8 +79,9 @@ static sable_status queue_lookup(void *state) {
   const sable_status status = queue_keyswitch(state);
   if (status != SABLE_OK)
     return status;
-  return sable_bootstrap(batch->stream, batch->outputs, batch->switched, batch->bootstrap_key,
-                         batch->tables, batch->count, (sable_buffer){0}, &options, batch->count);
+  return sable_torus_bootstrap(batch->stream, batch->outputs, batch->switched, batch->bootstrap_key,
+                               batch->tables, batch->count, (sable_buffer){0}, &options,
+                               batch->count);
 }
 
 typedef int measurement(bench_result *result, lookup_batch *batch);

@@ -57,8 +57,8 @@ static int prepare(transcipher_call *call, bench_session *session, bench_result 
   CLI_TRY(cli_check(sable_schema_create(&call->schema)));
   CLI_TRY(cli_check(sable_schema_add(call->schema, "byte", "u8")));
   call->records = (sable_records){.struct_size = sizeof call->records, .schema = call->schema};
-  CLI_TRY(cli_check(
-      sable_tfhe_server_key_generate_with(&call->key, call->secret, SABLE_TFHE_KEY_TRANSCIPHER)));
+  const sable_tfhe_key_options extras = {sizeof extras, .transcipher = true};
+  CLI_TRY(cli_check(sable_tfhe_server_key_generate(&call->key, call->secret, &extras)));
   CLI_TRY(cli_check(sable_wrap_key(&call->wrapped, call->secret, call->aes_key, KEY_SIZE)));
   CLI_TRY(cli_check(
       sable_transcipher_create(call->stream, &call->transcipher, call->key, call->wrapped)));
@@ -75,8 +75,8 @@ static int check(bench_result *result, const transcipher_call *call) {
   CLI_TRY(cli_check(sable_cipher_create(&cipher, sable_wrapped_key_cipher(call->wrapped),
                                         call->aes_key, KEY_SIZE, NULL)));
   const sable_status status = sable_cipher_decrypt(
-      call->stream, cipher, sable_host(expected, call->size), NULL,
-      sable_host(call->ciphertext, call->size), call->records.iv, sizeof call->records.iv);
+      call->stream, cipher, sable_host_buffer(expected, call->size), NULL,
+      sable_host_buffer(call->ciphertext, call->size), call->records.iv, sizeof call->records.iv);
   sable_cipher_free(cipher);
   CLI_TRY(cli_check(status));
   CLI_TRY(cli_check(sable_stream_wait(call->stream)));

@@ -51,11 +51,13 @@ static int measure(bench_result *result, wide_call *call, const sable_secret_key
     call->entries[i] = (uint16_t)random();
   for (size_t i = 0; i < BLOCK_COUNT; i++)
     blocks[i] = block_of(call->value, i);
-  CLI_TRY(cli_check(
-      sable_tfhe_server_key_generate_with(&call->key, secret, SABLE_TFHE_KEY_WIDE_LOOKUPS)));
-  CLI_TRY(cli_check(sable_tfhe_encrypt(call->stream, &call->in, secret, blocks, BLOCK_COUNT)));
+  const sable_tfhe_key_options extras = {sizeof extras, .wide_lookups = true};
+  CLI_TRY(cli_check(sable_tfhe_server_key_generate(&call->key, secret, &extras)));
+  CLI_TRY(
+      cli_check(sable_tfhe_blocks_encrypt(call->stream, &call->in, secret, blocks, BLOCK_COUNT)));
   CLI_TRY(bench_latency(result, (bench_call){call->stream, queue_lookup, call, .item_count = 1}));
-  CLI_TRY(cli_check(sable_tfhe_decrypt(call->stream, blocks, BLOCK_COUNT, secret, call->out)));
+  CLI_TRY(
+      cli_check(sable_tfhe_blocks_decrypt(call->stream, blocks, BLOCK_COUNT, secret, call->out)));
   result->checked = true;
   for (size_t i = 0; i < BLOCK_COUNT; i++)
     result->checked &= blocks[i] == block_of(call->entries[call->value], i);

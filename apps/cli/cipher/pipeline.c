@@ -68,8 +68,8 @@ static sable_status finish(const pipeline *p, sable_stream *stream, sable_cipher
     status = sable_cipher_make_tag(cipher, end, TAG_SIZE);
     written = TAG_SIZE;
   } else {
-    status =
-        sable_cipher_finish(stream, cipher, sable_host(end, SABLE_CIPHER_MAX_BLOCK_SIZE), &written);
+    status = sable_cipher_finish(stream, cipher,
+                                 sable_host_buffer(end, SABLE_CIPHER_MAX_BLOCK_SIZE), &written);
   }
   out->size += written;
   return status;
@@ -78,10 +78,10 @@ static sable_status finish(const pipeline *p, sable_stream *stream, sable_cipher
 static int transform(const pipeline *p, sable_stream *stream, sable_cipher *cipher, piece *out,
                      const piece *in) {
   set_size(out, sable_cipher_update_size(cipher, in->size));
-  sable_status status = in->size == 0
-                            ? SABLE_OK
-                            : sable_cipher_update(stream, cipher, sable_host(out->bytes, out->size),
-                                                  NULL, sable_host(in->bytes, in->size));
+  sable_status status =
+      in->size == 0 ? SABLE_OK
+                    : sable_cipher_update(stream, cipher, sable_host_buffer(out->bytes, out->size),
+                                          NULL, sable_host_buffer(in->bytes, in->size));
   if (status == SABLE_OK && in->last)
     status = finish(p, stream, cipher, out, in);
   if (status == SABLE_ERROR_DATA || status == SABLE_ERROR_KEY)

@@ -19,8 +19,8 @@ static int transform(sable_stream *stream, const trial *t, bool decrypt, uint8_t
   const sable_cipher_options options = {
       .struct_size = sizeof options, .aes_variant = t->variant, .no_padding = true};
   const size_t iv_size = t->info->iv_size;
-  const sable_buffer to = sable_host(out, size);
-  const sable_buffer from = sable_host(in, size);
+  const sable_buffer to = sable_host_buffer(out, size);
+  const sable_buffer from = sable_host_buffer(in, size);
   sable_cipher *cipher = NULL;
   CLI_TRY(
       cli_check(sable_cipher_create(&cipher, t->info->name, t->key, t->info->key_size, &options)));

@@ -149,7 +149,7 @@ sable_status SBL_VARIANT(bootstrap)(sable_stream *stream, const sbl_bootstrap_jo
   if (job->method == SABLE_BOOTSTRAP_LOW_LATENCY)
     return SBL_VARIANT(rotate_together)(stream, &plan, stream->thread_count);
   const size_t team_size = useful_team_size(stream, &plan);
-  if (job->method == SABLE_BOOTSTRAP_AUTOMATIC && job->count < team_size)
+  if (job->method == SABLE_BOOTSTRAP_AUTO && job->count < team_size)
     return SBL_VARIANT(rotate_together)(stream, &plan, (int)team_size);
   return rotate_apart(stream, &plan);
 }

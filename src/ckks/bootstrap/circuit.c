@@ -62,7 +62,7 @@ static sable_status encode_transform(sable_stream *stream, sbl_bootstrap_circuit
     const uint32_t index = adjoint ? left - 1 : done;
     const double scale = (double)(powl(factor, 1.0L / left) * roots[index]);
     factor /= (long double)scale / roots[index];
-    sable_matrix **matrix = &(adjoint ? circuit->to_slots : circuit->to_coefficients)[index];
+    sable_ckks_matrix **matrix = &(adjoint ? circuit->to_slots : circuit->to_coefficients)[index];
     SBL_TRY(sbl_bootstrap_stage_encode(stream, matrix, context, circuit->slot_count, index, adjoint,
                                        scale));
     pass_stage(way, context, &stages[index], sbl_bootstrap_stage_level(context, index, adjoint),
@@ -79,7 +79,7 @@ static long double base_modulus(const sable_rlwe_context *context) {
 static sable_status encode_to_coefficients(sable_stream *stream, sbl_bootstrap_circuit *circuit,
                                            double *variance) {
   const sable_rlwe_context *context = circuit->key->key.context;
-  const double entry_scale = sbl_ckks_settings(context)->scales[SABLE_BOOTSTRAP_ENTRY_LEVEL];
+  const double entry_scale = sbl_ckks_settings(context)->scales[SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL];
   passage way = {entry_scale * circuit->widest_range,
                  .signal = 2 * SBL_BOOTSTRAP_RANGE_SLACK * SBL_BOOTSTRAP_RANGE_SLACK};
   const long double factor =
@@ -129,7 +129,7 @@ sable_status sbl_bootstrap_circuit_create(sable_stream *stream, sbl_bootstrap_ci
 void sbl_bootstrap_circuit_free(sbl_bootstrap_circuit *circuit) {
   sable_ckks_function_free(circuit->sine);
   for (uint32_t index = 0; index < SBL_BOOTSTRAP_STAGE_COUNT; index++) {
-    sable_matrix_free(circuit->to_coefficients[index]);
-    sable_matrix_free(circuit->to_slots[index]);
+    sable_ckks_matrix_free(circuit->to_coefficients[index]);
+    sable_ckks_matrix_free(circuit->to_slots[index]);
   }
 }

@@ -14,8 +14,8 @@ typedef struct sbl_bootstrap_circuit {
   uint32_t slot_count;
   double unit_range;
   double widest_range;
-  sable_matrix *to_coefficients[SBL_BOOTSTRAP_STAGE_COUNT]; /* both by the stage's index */
-  sable_matrix *to_slots[SBL_BOOTSTRAP_STAGE_COUNT];
+  sable_ckks_matrix *to_coefficients[SBL_BOOTSTRAP_STAGE_COUNT]; /* both by the stage's index */
+  sable_ckks_matrix *to_slots[SBL_BOOTSTRAP_STAGE_COUNT];
   sable_ckks_function *sine;
   double fit_error;   /* as sbl_bootstrap_sine_create gives it */
   double other_noise; /* bound on that of all steps but the sine, as a share of the range */

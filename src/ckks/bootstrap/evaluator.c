@@ -8,8 +8,8 @@
 
 /* ---- Lifetime ---- */
 
-static sable_status read_options(sable_evaluator_options *options,
-                                 const sable_evaluator_options *given,
+static sable_status read_options(sable_ckks_evaluator_options *options,
+                                 const sable_ckks_evaluator_options *given,
                                  const sable_rlwe_context *context) {
   SBL_TRY(sbl_struct_read(options, sizeof *options, given));
   SBL_TRY(sbl_bootstrap_check_layout(&options->slot_count, context));
@@ -21,16 +21,16 @@ static sable_status read_options(sable_evaluator_options *options,
   return SABLE_OK;
 }
 
-sable_status sable_evaluator_create(sable_stream *stream, sable_evaluator **evaluator,
-                                    const sable_server_key *key,
-                                    const sable_evaluator_options *options) {
+sable_status sable_ckks_evaluator_create(sable_stream *stream, sable_ckks_evaluator **evaluator,
+                                         const sable_server_key *key,
+                                         const sable_ckks_evaluator_options *options) {
   SBL_REQUIRE(evaluator);
   *evaluator = NULL;
   SBL_REQUIRE(stream);
   SBL_TRY(sbl_rlwe_key_check((const sbl_key *)key, SABLE_FILE_SERVER_KEY));
-  sable_evaluator_options ours;
+  sable_ckks_evaluator_options ours;
   SBL_TRY(read_options(&ours, options, sable_server_key_context(key)));
-  sable_evaluator *made = sbl_alloc(1, sizeof *made);
+  sable_ckks_evaluator *made = sbl_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;
   made->promise = (sbl_bootstrap_promise){ours.range, ours.real, ours.restart_bounds};
@@ -41,36 +41,36 @@ sable_status sable_evaluator_create(sable_stream *stream, sable_evaluator **eval
   if (status == SABLE_OK)
     *evaluator = made;
   else
-    sable_evaluator_free(made);
+    sable_ckks_evaluator_free(made);
   return status;
 }
 
-void sable_evaluator_free(sable_evaluator *evaluator) {
+void sable_ckks_evaluator_free(sable_ckks_evaluator *evaluator) {
   if (evaluator)
     sbl_bootstrap_circuit_free(&evaluator->circuit);
   sbl_free(evaluator);
 }
 
-static sable_status add_size(size_t *size, const sable_matrix *matrix) {
-  sable_matrix_info info = {.struct_size = sizeof info};
-  SBL_TRY(sable_matrix_describe(&info, matrix));
+static sable_status add_size(size_t *size, const sable_ckks_matrix *matrix) {
+  sable_ckks_matrix_info info = {.struct_size = sizeof info};
+  SBL_TRY(sable_ckks_matrix_describe(&info, matrix));
   *size += info.size;
   return SABLE_OK;
 }
 
-sable_status sable_evaluator_describe(sable_evaluator_info *info,
-                                      const sable_evaluator *evaluator) {
+sable_status sable_ckks_evaluator_describe(sable_ckks_evaluator_info *info,
+                                           const sable_ckks_evaluator *evaluator) {
   SBL_REQUIRE(info);
   SBL_REQUIRE(evaluator);
   const sbl_bootstrap_circuit *circuit = &evaluator->circuit;
-  sable_evaluator_info ours = {.struct_size = sizeof ours,
-                               .slot_count = circuit->slot_count,
-                               .top_level = sbl_evaluator_top_level(evaluator),
-                               .range = evaluator->promise.range,
-                               .log2_failure = sbl_bootstrap_log2_failure(circuit->slot_count),
-                               .bootstrap_count =
-                                   __atomic_load_n(&evaluator->bootstrap_count, __ATOMIC_RELAXED),
-                               .device = evaluator->device};
+  sable_ckks_evaluator_info ours = {
+      .struct_size = sizeof ours,
+      .slot_count = circuit->slot_count,
+      .top_level = sbl_evaluator_top_level(evaluator),
+      .range = evaluator->promise.range,
+      .log2_failure = sbl_bootstrap_log2_failure(circuit->slot_count),
+      .bootstrap_count = __atomic_load_n(&evaluator->bootstrap_count, __ATOMIC_RELAXED),
+      .device = evaluator->device};
   for (size_t index = 0; index < SBL_BOOTSTRAP_STAGE_COUNT; index++) {
     SBL_TRY(add_size(&ours.size, circuit->to_coefficients[index]));
     SBL_TRY(add_size(&ours.size, circuit->to_slots[index]));
@@ -80,7 +80,7 @@ sable_status sable_evaluator_describe(sable_evaluator_info *info,
 
 /* ---- Bootstraps ---- */
 
-sable_status sbl_evaluator_check(const sable_stream *stream, const sable_evaluator *evaluator,
+sable_status sbl_evaluator_check(const sable_stream *stream, const sable_ckks_evaluator *evaluator,
                                  const sable_vectors *in) {
   SBL_REQUIRE(evaluator);
   SBL_TRY(sbl_vectors_check_key(stream, in, sbl_evaluator_key(evaluator)));
@@ -90,7 +90,8 @@ sable_status sbl_evaluator_check(const sable_stream *stream, const sable_evaluat
   return SABLE_OK;
 }
 
-static sable_status check_entry(const sable_evaluator *evaluator, const sbl_rlwe_shape *shape) {
+static sable_status check_entry(const sable_ckks_evaluator *evaluator,
+                                const sbl_rlwe_shape *shape) {
   const double slot_count = sbl_ckks_state_of(&shape->state).slot_count;
   if (slot_count == 0)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
@@ -100,16 +101,16 @@ static sable_status check_entry(const sable_evaluator *evaluator, const sbl_rlwe
                     "the vectors have %.0f slots, and the evaluator bootstraps %u; make it and its "
                     "key with that `slot_count`",
                     slot_count, evaluator->circuit.slot_count);
-  if (shape->level < SABLE_BOOTSTRAP_ENTRY_LEVEL)
+  if (shape->level < SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL)
     return SBL_FAIL(SABLE_ERROR_NOISE,
                     "the vectors are at level %u, and a bootstrap needs level %d; bootstrap them "
-                    "earlier, or call sable_evaluator_reserve before the products",
-                    shape->level, SABLE_BOOTSTRAP_ENTRY_LEVEL);
+                    "earlier, or call sable_ckks_evaluator_reserve before the products",
+                    shape->level, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
   return SABLE_OK;
 }
 
 sable_status sbl_evaluator_refresh(sable_stream *stream, sbl_rlwe_array **out,
-                                   const sable_evaluator *evaluator, const sbl_rlwe_array *in,
+                                   const sable_ckks_evaluator *evaluator, const sbl_rlwe_array *in,
                                    sbl_bootstrap_promise promise) {
   SBL_TRY(check_entry(evaluator, &in->shape));
   sbl_rlwe_array *pair = NULL;
@@ -117,14 +118,14 @@ sable_status sbl_evaluator_refresh(sable_stream *stream, sbl_rlwe_array **out,
   const sable_status status = sbl_bootstrap_run(stream, out, &evaluator->circuit, pair, promise);
   sbl_rlwe_array_release(pair);
   if (status == SABLE_OK)
-    __atomic_add_fetch(&((sable_evaluator *)evaluator)->bootstrap_count, in->shape.count,
+    __atomic_add_fetch(&((sable_ckks_evaluator *)evaluator)->bootstrap_count, in->shape.count,
                        __ATOMIC_RELAXED);
   return status;
 }
 
 /* Bootstraps vectors that are below the level. */
 static sable_status reach(sable_stream *stream, sbl_rlwe_array **out,
-                          const sable_evaluator *evaluator, const sable_vectors *in,
+                          const sable_ckks_evaluator *evaluator, const sable_vectors *in,
                           uint32_t level) {
   SBL_TRY(sbl_evaluator_check(stream, evaluator, in));
   if (in->array.shape.level < level)
@@ -133,27 +134,28 @@ static sable_status reach(sable_stream *stream, sbl_rlwe_array **out,
   return SABLE_OK;
 }
 
-sable_status sable_evaluator_bootstrap(sable_stream *stream, sable_vectors **out,
-                                       const sable_evaluator *evaluator, const sable_vectors *in) {
+sable_status sable_ckks_evaluator_bootstrap(sable_stream *stream, sable_vectors **out,
+                                            const sable_ckks_evaluator *evaluator,
+                                            const sable_vectors *in) {
   SBL_PUBLISH(stream, out, reach(stream, &made, evaluator, in, UINT32_MAX));
 }
 
 static sable_status reserve(sable_stream *stream, sbl_rlwe_array **out,
-                            const sable_evaluator *evaluator, const sable_vectors *in,
+                            const sable_ckks_evaluator *evaluator, const sable_vectors *in,
                             uint32_t depth) {
   SBL_REQUIRE(evaluator);
-  const uint32_t most = sbl_evaluator_top_level(evaluator) - SABLE_BOOTSTRAP_ENTRY_LEVEL;
+  const uint32_t most = sbl_evaluator_top_level(evaluator) - SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL;
   if (depth > most)
     return SBL_FAIL(
         SABLE_ERROR_NOISE,
         "depth %u is asked for, and a bootstrap leaves %u; reserve in smaller steps, or "
         "make keys with a greater depth",
         depth, most);
-  return reach(stream, out, evaluator, in, SABLE_BOOTSTRAP_ENTRY_LEVEL + depth);
+  return reach(stream, out, evaluator, in, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL + depth);
 }
 
-sable_status sable_evaluator_reserve(sable_stream *stream, sable_vectors **out,
-                                     const sable_evaluator *evaluator, const sable_vectors *in,
-                                     uint32_t depth) {
+sable_status sable_ckks_evaluator_reserve(sable_stream *stream, sable_vectors **out,
+                                          const sable_ckks_evaluator *evaluator,
+                                          const sable_vectors *in, uint32_t depth) {
   SBL_PUBLISH(stream, out, reserve(stream, &made, evaluator, in, depth));
 }

@@ -26,9 +26,9 @@ static sable_status list_requests(request_list *list, const sable_rlwe_context *
     request(list, SBL_RLWE_ROTATION, raised_level, step);
   for (uint32_t index = 0; index < SBL_BOOTSTRAP_STAGE_COUNT; index++) {
     const sbl_bootstrap_stage stage = sbl_bootstrap_stage_of(slot_count, index);
-    const sable_matrix_shape shape = sbl_bootstrap_stage_shape(&stage);
-    sable_matrix_plan plan = {.struct_size = sizeof plan};
-    SBL_TRY(sable_matrix_plan_for(&plan, &shape));
+    const sable_ckks_matrix_shape shape = sbl_bootstrap_stage_shape(&stage);
+    sable_ckks_matrix_plan plan = {.struct_size = sizeof plan};
+    SBL_TRY(sable_ckks_matrix_plan_of(&plan, &shape));
     for (size_t i = 0; i < plan.step_count; i++)
       request(list, SBL_RLWE_ROTATION, sbl_bootstrap_stage_level(context, index, true),
               plan.steps[i]);
@@ -36,9 +36,9 @@ static sable_status list_requests(request_list *list, const sable_rlwe_context *
   return SABLE_OK;
 }
 
-sable_status sable_bootstrap_key_generate(sable_server_key **key, const sable_secret_key *secret,
-                                          uint32_t slot_count,
-                                          const sable_rlwe_key_options *options) {
+sable_status sable_ckks_bootstrap_key_generate(sable_server_key **key,
+                                               const sable_secret_key *secret, uint32_t slot_count,
+                                               const sable_rlwe_key_options *options) {
   SBL_REQUIRE(key);
   *key = NULL;
   SBL_TRY(sbl_rlwe_key_check((const sbl_key *)secret, SABLE_FILE_SECRET_KEY));
@@ -73,7 +73,7 @@ sable_status sbl_bootstrap_prepare_key(sable_stream *stream, const sbl_rlwe_serv
   if (status == SABLE_ERROR_UNSUPPORTED)
     return SBL_FAIL(status,
                     "the server key cannot bootstrap %u slots; make it with "
-                    "sable_bootstrap_key_generate, for that `slot_count`",
+                    "sable_ckks_bootstrap_key_generate, for that `slot_count`",
                     slot_count);
   return status;
 }

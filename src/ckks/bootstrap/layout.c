@@ -7,9 +7,9 @@
 sable_status sbl_bootstrap_check_layout(uint32_t *slot_count, const sable_rlwe_context *context) {
   SBL_TRY(sbl_rlwe_context_check(context, SABLE_SCHEME_CKKS));
   if (sbl_ckks_settings(context)->reserved_levels != SBL_BOOTSTRAP_RESERVED_LEVELS ||
-      context->top_level <= SABLE_BOOTSTRAP_ENTRY_LEVEL || context->params.slot_generator != 5)
+      context->top_level <= SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL || context->params.slot_generator != 5)
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED, "these parameters cannot bootstrap; choose them with "
-                                             "sable_bootstrap_params_choose");
+                                             "sable_ckks_bootstrap_params_choose");
   const uint32_t most_slots = context->params.polynomial_size / 2;
   if (*slot_count > most_slots || (*slot_count & (*slot_count - 1)) != 0)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "`slot_count` is %u; it must be a power of two up to %u",

@@ -7,7 +7,7 @@
 #include "sable/bootstrap.h"
 
 enum {
-  SBL_BOOTSTRAP_STAGE_COUNT = SABLE_BOOTSTRAP_ENTRY_LEVEL, /* matrices of either transform */
+  SBL_BOOTSTRAP_STAGE_COUNT = SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL, /* matrices of either transform */
   SBL_BOOTSTRAP_SINE_DEPTH = 8,
   SBL_BOOTSTRAP_RESERVED_LEVELS = SBL_BOOTSTRAP_SINE_DEPTH + SBL_BOOTSTRAP_STAGE_COUNT,
   SBL_BOOTSTRAP_SPARSE_WEIGHT = 32, /* of the secret under which the modulus is raised */

@@ -17,7 +17,8 @@ static const sbl_ckks_upper_level reserved[SBL_BOOTSTRAP_RESERVED_LEVELS] = {
     {2, 30, true},  {2, 30, true},  {2, 30, true},  {2, 30, true},  {2, 30, false}, {2, 30, false},
     {2, 30, false}, {2, 30, false}, {2, 29, false}, {2, 29, false}, {1, 29, false}};
 
-static sable_status read_needs(sable_bootstrap_needs *needs, const sable_bootstrap_needs *given) {
+static sable_status read_needs(sable_ckks_bootstrap_needs *needs,
+                               const sable_ckks_bootstrap_needs *given) {
   SBL_TRY(sbl_struct_read(needs, sizeof *needs, given));
   if (needs->depth > MOST_DEPTH)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the depth is %u; it can be at most %d", needs->depth,
@@ -32,14 +33,15 @@ static sable_status read_needs(sable_bootstrap_needs *needs, const sable_bootstr
   return SABLE_OK;
 }
 
-static sable_status choose_in_ring(sable_rlwe_params *params, const sable_bootstrap_needs *needs,
-                                   uint32_t size) {
+static sable_status choose_in_ring(sable_rlwe_params *params,
+                                   const sable_ckks_bootstrap_needs *needs, uint32_t size) {
   *params = (sable_rlwe_params){.struct_size = sizeof *params,
                                 .polynomial_size = size,
                                 .word_bits = 32,
                                 .slot_generator = 5,
                                 .allow_insecure = needs->allow_insecure};
-  const sbl_ckks_chain chain = {SABLE_BOOTSTRAP_ENTRY_LEVEL + needs->depth, SCALE_BITS, BASE_BITS};
+  const sbl_ckks_chain chain = {SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL + needs->depth, SCALE_BITS,
+                                BASE_BITS};
   if (!sbl_ckks_build_tall_chain(params, &chain, reserved, SBL_COUNT_OF(reserved)))
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "N = %u has too few primes for depth %u; lower the depth",
                     size, needs->depth);
@@ -47,7 +49,7 @@ static sable_status choose_in_ring(sable_rlwe_params *params, const sable_bootst
                                         .magnitude = needs->magnitude,
                                         .scales = {exp2(SCALE_BITS)},
                                         .reserved_levels = SBL_BOOTSTRAP_RESERVED_LEVELS};
-  SBL_TRY(sable_ckks_params_set(params, &settings));
+  SBL_TRY(sable_ckks_params_complete(params, &settings));
   /* The sparse secret's security has been estimated for the large rings only. */
   const bool ring_suits = size >= SMALLEST_SECURE_SIZE || needs->allow_insecure;
   if (!ring_suits || sable_rlwe_choose_special_primes(params) != SABLE_OK)
@@ -64,10 +66,10 @@ static bool has_few_digits(const sable_rlwe_params *params) {
   return params->modulus_count <= MOST_DIGITS * params->digit_size;
 }
 
-sable_status sable_bootstrap_params_choose(sable_rlwe_params *params,
-                                           const sable_bootstrap_needs *needs) {
+sable_status sable_ckks_bootstrap_params_choose(sable_rlwe_params *params,
+                                                const sable_ckks_bootstrap_needs *needs) {
   SBL_REQUIRE(params);
-  sable_bootstrap_needs ours;
+  sable_ckks_bootstrap_needs ours;
   SBL_TRY(read_needs(&ours, needs));
   sable_rlwe_params chosen;
   if (ours.polynomial_size != 0)

@@ -16,16 +16,16 @@ static sable_status finish(sable_vectors **out, sable_vectors *result, sable_vec
   return status;
 }
 
-sable_status sable_evaluator_multiply(sable_stream *stream, sable_vectors **out,
-                                      const sable_evaluator *evaluator, const sable_vectors *left,
-                                      const sable_vectors *right) {
+sable_status sable_ckks_evaluator_multiply(sable_stream *stream, sable_vectors **out,
+                                           const sable_ckks_evaluator *evaluator,
+                                           const sable_vectors *left, const sable_vectors *right) {
   SBL_REQUIRE(out);
   sable_vectors *ready[2] = {NULL, NULL};
   sable_vectors *result = NULL;
-  sable_status status = sable_evaluator_reserve(stream, &ready[0], evaluator, left, 1);
+  sable_status status = sable_ckks_evaluator_reserve(stream, &ready[0], evaluator, left, 1);
   if (status == SABLE_OK)
-    status =
-        sable_evaluator_reserve(stream, &ready[1], evaluator, left == right ? ready[0] : right, 1);
+    status = sable_ckks_evaluator_reserve(stream, &ready[1], evaluator,
+                                          left == right ? ready[0] : right, 1);
   if (status == SABLE_OK)
     status =
         sable_vectors_multiply(stream, &result, sbl_evaluator_key(evaluator), ready[0], ready[1]);
@@ -34,11 +34,11 @@ sable_status sable_evaluator_multiply(sable_stream *stream, sable_vectors **out,
 
 /* A product lies below its clear factor, which no bootstrap can raise. */
 static sable_status check_factor_level(uint32_t level, const char *factor, const char *other_call) {
-  if (level <= SABLE_BOOTSTRAP_ENTRY_LEVEL)
+  if (level <= SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
                     "the %s is at level %u, so no bootstrap could follow; encode it above level "
                     "%d, or call %s",
-                    factor, level, SABLE_BOOTSTRAP_ENTRY_LEVEL, other_call);
+                    factor, level, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL, other_call);
   return SABLE_OK;
 }
 
@@ -48,55 +48,58 @@ static sable_status check_plain(const sable_plaintexts *plain) {
   return check_factor_level(info.level, "plaintext", "sable_vectors_multiply_plain");
 }
 
-sable_status sable_evaluator_multiply_plain(sable_stream *stream, sable_vectors **out,
-                                            const sable_evaluator *evaluator,
-                                            const sable_vectors *left,
-                                            const sable_plaintexts *right) {
+sable_status sable_ckks_evaluator_multiply_plain(sable_stream *stream, sable_vectors **out,
+                                                 const sable_ckks_evaluator *evaluator,
+                                                 const sable_vectors *left,
+                                                 const sable_plaintexts *right) {
   SBL_REQUIRE(out);
   sable_vectors *ready = NULL;
   sable_vectors *result = NULL;
   sable_status status = check_plain(right);
   if (status == SABLE_OK)
-    status = sable_evaluator_reserve(stream, &ready, evaluator, left, 1);
+    status = sable_ckks_evaluator_reserve(stream, &ready, evaluator, left, 1);
   if (status == SABLE_OK)
     status = sable_vectors_multiply_plain(stream, &result, ready, right);
   return finish(out, result, ready, NULL, status);
 }
 
-sable_status sable_evaluator_multiply_constant(sable_stream *stream, sable_vectors **out,
-                                               const sable_evaluator *evaluator,
-                                               const sable_vectors *in, double real,
-                                               double imaginary) {
+sable_status sable_ckks_evaluator_multiply_clear(sable_stream *stream, sable_vectors **out,
+                                                 const sable_ckks_evaluator *evaluator,
+                                                 const sable_vectors *in, double real,
+                                                 double imaginary) {
   SBL_REQUIRE(out);
   sable_vectors *ready = NULL;
   sable_vectors *result = NULL;
   const bool is_integer = real == round(real) && imaginary == round(imaginary);
-  sable_status status = sable_evaluator_reserve(stream, &ready, evaluator, in, is_integer ? 0 : 1);
+  sable_status status =
+      sable_ckks_evaluator_reserve(stream, &ready, evaluator, in, is_integer ? 0 : 1);
   if (status == SABLE_OK)
-    status = sable_ckks_multiply_constant(stream, &result, ready, real, imaginary);
+    status = sable_ckks_multiply_clear(stream, &result, ready, real, imaginary);
   return finish(out, result, ready, NULL, status);
 }
 
-static sable_status depth_for(uint32_t *depth, const sable_matrix *matrix) {
-  sable_matrix_info info = {.struct_size = sizeof info};
-  SBL_TRY(sable_matrix_describe(&info, matrix));
-  SBL_TRY(check_factor_level(info.level, "matrix", "sable_matrix_multiply"));
-  *depth = info.level - SABLE_BOOTSTRAP_ENTRY_LEVEL;
+static sable_status depth_for(uint32_t *depth, const sable_ckks_matrix *matrix) {
+  sable_ckks_matrix_info info = {.struct_size = sizeof info};
+  SBL_TRY(sable_ckks_matrix_describe(&info, matrix));
+  SBL_TRY(check_factor_level(info.level, "matrix", "sable_ckks_matrix_multiply"));
+  *depth = info.level - SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL;
   return SABLE_OK;
 }
 
-sable_status sable_evaluator_multiply_matrix(sable_stream *stream, sable_vectors **out,
-                                             const sable_evaluator *evaluator,
-                                             const sable_matrix *matrix, const sable_vectors *in) {
+sable_status sable_ckks_evaluator_multiply_matrix(sable_stream *stream, sable_vectors **out,
+                                                  const sable_ckks_evaluator *evaluator,
+                                                  const sable_ckks_matrix *matrix,
+                                                  const sable_vectors *in) {
   SBL_REQUIRE(out);
   sable_vectors *ready = NULL;
   sable_vectors *result = NULL;
   uint32_t depth = 0;
   sable_status status = depth_for(&depth, matrix);
   if (status == SABLE_OK)
-    status = sable_evaluator_reserve(stream, &ready, evaluator, in, depth);
+    status = sable_ckks_evaluator_reserve(stream, &ready, evaluator, in, depth);
   if (status == SABLE_OK)
-    status = sable_matrix_multiply(stream, &result, sbl_evaluator_key(evaluator), matrix, ready);
+    status =
+        sable_ckks_matrix_multiply(stream, &result, sbl_evaluator_key(evaluator), matrix, ready);
   return finish(out, result, ready, NULL, status);
 }
 
@@ -108,36 +111,37 @@ static sable_status refresh_stage(void *evaluator, sable_stream *stream, sbl_rlw
                                (sbl_bootstrap_promise){.range = INFINITY, .real = true});
 }
 
-static sbl_ckks_refresher refresher_of(const sable_evaluator *evaluator) {
-  return (sbl_ckks_refresher){SABLE_BOOTSTRAP_ENTRY_LEVEL, sbl_evaluator_top_level(evaluator),
+static sbl_ckks_refresher refresher_of(const sable_ckks_evaluator *evaluator) {
+  return (sbl_ckks_refresher){SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL, sbl_evaluator_top_level(evaluator),
                               refresh_stage, (void *)evaluator};
 }
 
 static sable_status apply(sable_stream *stream, sbl_rlwe_array **out,
-                          const sable_evaluator *evaluator, const sable_ckks_function *function,
-                          const sable_vectors *in) {
+                          const sable_ckks_evaluator *evaluator,
+                          const sable_ckks_function *function, const sable_vectors *in) {
   SBL_TRY(sbl_evaluator_check(stream, evaluator, in));
   const sbl_ckks_refresher refresher = refresher_of(evaluator);
   return sbl_ckks_apply(stream, out, sbl_evaluator_key(evaluator), function, in, &refresher);
 }
 
-sable_status sable_evaluator_apply(sable_stream *stream, sable_vectors **out,
-                                   const sable_evaluator *evaluator,
-                                   const sable_ckks_function *function, const sable_vectors *in) {
+sable_status sable_ckks_evaluator_apply(sable_stream *stream, sable_vectors **out,
+                                        const sable_ckks_evaluator *evaluator,
+                                        const sable_ckks_function *function,
+                                        const sable_vectors *in) {
   SBL_PUBLISH(stream, out, apply(stream, &made, evaluator, function, in));
 }
 
 static sable_status maximum(sable_stream *stream, sbl_rlwe_array **out,
-                            const sable_evaluator *evaluator, const sable_ckks_function *relu,
+                            const sable_ckks_evaluator *evaluator, const sable_ckks_function *relu,
                             const sable_vectors *left, const sable_vectors *right) {
   SBL_TRY(sbl_evaluator_check(stream, evaluator, left));
   const sbl_ckks_refresher refresher = refresher_of(evaluator);
   return sbl_ckks_maximum(stream, out, sbl_evaluator_key(evaluator), relu, left, right, &refresher);
 }
 
-sable_status sable_evaluator_maximum(sable_stream *stream, sable_vectors **out,
-                                     const sable_evaluator *evaluator,
-                                     const sable_ckks_function *relu, const sable_vectors *left,
-                                     const sable_vectors *right) {
+sable_status sable_ckks_evaluator_maximum(sable_stream *stream, sable_vectors **out,
+                                          const sable_ckks_evaluator *evaluator,
+                                          const sable_ckks_function *relu,
+                                          const sable_vectors *left, const sable_vectors *right) {
   SBL_PUBLISH(stream, out, maximum(stream, &made, evaluator, relu, left, right));
 }

@@ -58,7 +58,7 @@ static sable_status switch_key(bootstrap *run, sbl_rlwe_array **out, sbl_rlwe_pu
   return rotate_words(run, out, &rotation);
 }
 
-static sable_status multiply_matrix(bootstrap *run, const sable_matrix *matrix) {
+static sable_status multiply_matrix(bootstrap *run, const sable_ckks_matrix *matrix) {
   const sbl_rlwe_shape shape = shape_at(run, run->array->shape.level - 1);
   return advance(run, sbl_matrix_multiply_words(run->stream, &run->next, &shape, run->circuit->key,
                                                 matrix, run->array));
@@ -138,7 +138,7 @@ static sable_status plan_range(range_plan *plan, const bootstrap *run, const sbl
   plan->factor_out = exp2(ceil(log2(fmax(needed, 1))));
   const double usual_factor = circuit->widest_range / (circuit->unit_range * plan->factor_out);
   const double ratio =
-      in->scale / sbl_ckks_settings(run->context)->scales[SABLE_BOOTSTRAP_ENTRY_LEVEL];
+      in->scale / sbl_ckks_settings(run->context)->scales[SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL];
   plan->factor_in = floor(usual_factor / ratio);
   plan->scale_ratio = plan->factor_in * ratio / usual_factor;
   if (usual_factor < 1)
@@ -173,7 +173,7 @@ static sbl_ckks_state result_state(const bootstrap *run, const range_plan *plan,
 
 static sable_status run_steps(bootstrap *run, const sbl_rlwe_array *in) {
   const size_t count = in->shape.count;
-  SBL_TRY(sbl_rlwe_at_level(run->stream, &run->array, in, SABLE_BOOTSTRAP_ENTRY_LEVEL));
+  SBL_TRY(sbl_rlwe_at_level(run->stream, &run->array, in, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL));
   const sbl_ckks_state entry = sbl_ckks_state_of(&run->array->shape.state);
   range_plan plan;
   SBL_TRY(plan_range(&plan, run, &entry));

@@ -21,11 +21,11 @@ sbl_bootstrap_stage sbl_bootstrap_stage_of(uint32_t slot_count, uint32_t index) 
   return stage;
 }
 
-sable_matrix_shape sbl_bootstrap_stage_shape(const sbl_bootstrap_stage *stage) {
-  return (sable_matrix_shape){sizeof(sable_matrix_shape), .offsets = stage->offsets,
-                              .diagonal_count = stage->diagonal_count,
-                              .period = stage->stride * stage->radix,
-                              .slot_count = stage->slot_count};
+sable_ckks_matrix_shape sbl_bootstrap_stage_shape(const sbl_bootstrap_stage *stage) {
+  return (sable_ckks_matrix_shape){sizeof(sable_ckks_matrix_shape), .offsets = stage->offsets,
+                                   .diagonal_count = stage->diagonal_count,
+                                   .period = stage->stride * stage->radix,
+                                   .slot_count = stage->slot_count};
 }
 
 /* With p the period, the circle is cut into 4p angles. */
@@ -70,12 +70,12 @@ static void fill_diagonals(double (*values)[2], const angle_table *table,
     }
 }
 
-sable_status sbl_bootstrap_stage_encode(sable_stream *stream, sable_matrix **matrix,
+sable_status sbl_bootstrap_stage_encode(sable_stream *stream, sable_ckks_matrix **matrix,
                                         const sable_rlwe_context *context, uint32_t slot_count,
                                         uint32_t index, bool adjoint, double scale) {
   const sbl_bootstrap_stage stage = sbl_bootstrap_stage_of(slot_count, index);
-  const sable_matrix_shape shape = sbl_bootstrap_stage_shape(&stage);
-  const sable_matrix_encoding encoding = {sizeof encoding, SABLE_CKKS_COMPLEX, .scale = scale};
+  const sable_ckks_matrix_shape shape = sbl_bootstrap_stage_shape(&stage);
+  const sable_ckks_matrix_encoding encoding = {sizeof encoding, SABLE_CKKS_COMPLEX, .scale = scale};
   angle_table table = {.count = 4 * shape.period};
   table.powers = sbl_alloc(shape.period, sizeof *table.powers);
   table.points = sbl_alloc(table.count, sizeof *table.points);

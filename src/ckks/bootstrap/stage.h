@@ -24,13 +24,13 @@ sbl_bootstrap_stage sbl_bootstrap_stage_of(uint32_t slot_count, uint32_t index);
 static inline uint32_t sbl_bootstrap_stage_level(const sable_rlwe_context *context, uint32_t index,
                                                  bool adjoint) {
   return adjoint ? sbl_bootstrap_sine_level(context) + 1 + index
-                 : SABLE_BOOTSTRAP_ENTRY_LEVEL - index;
+                 : SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL - index;
 }
 
 /* It points into the stage. The adjoint has the same shape, and so needs no other keys. */
-sable_matrix_shape sbl_bootstrap_stage_shape(const sbl_bootstrap_stage *stage);
+sable_ckks_matrix_shape sbl_bootstrap_stage_shape(const sbl_bootstrap_stage *stage);
 
-sable_status sbl_bootstrap_stage_encode(sable_stream *stream, sable_matrix **matrix,
+sable_status sbl_bootstrap_stage_encode(sable_stream *stream, sable_ckks_matrix **matrix,
                                         const sable_rlwe_context *context, uint32_t slot_count,
                                         uint32_t index, bool adjoint, double scale);
 

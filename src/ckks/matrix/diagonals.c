@@ -12,7 +12,7 @@
 enum { CHUNK_SIZE = 8 };
 
 typedef struct encoder {
-  sable_matrix *matrix;
+  sable_ckks_matrix *matrix;
   const sbl_matrix_entries *entries;
   sbl_real_format format;
   int32_t *shifts;         /* for each diagonal, its giant step */
@@ -46,7 +46,7 @@ static void add_errors(encoder *work, size_t item, int32_t shift) {
 }
 
 static sable_status encode_chunk(encoder *work, size_t first, size_t count) {
-  const sable_matrix *matrix = work->matrix;
+  const sable_ckks_matrix *matrix = work->matrix;
   const uint32_t period = work->format.slot_count;
   const sbl_value_counts counts = {period, count * period};
   sable_ring_batch batch = {matrix->context->ring, matrix->diagonals.basis, 1, count};
@@ -80,7 +80,7 @@ static double largest_error(const encoder *work) {
 }
 
 static sable_status encode_all(encoder *work) {
-  sable_matrix *matrix = work->matrix;
+  sable_ckks_matrix *matrix = work->matrix;
   const sable_rlwe_context *context = matrix->context;
   const sbl_matrix_steps *steps = &matrix->layout.steps;
   const size_t count = matrix->layout.shape.diagonal_count;
@@ -101,7 +101,8 @@ static sable_status encode_all(encoder *work) {
   return SABLE_OK;
 }
 
-sable_status sbl_matrix_encode_diagonals(sable_matrix *matrix, const sbl_matrix_entries *entries) {
+sable_status sbl_matrix_encode_diagonals(sable_ckks_matrix *matrix,
+                                         const sbl_matrix_entries *entries) {
   /* With the slot generator 3, a single slot could not be complex. */
   const size_t period = sbl_size_max(matrix->layout.shape.period, 2);
   encoder work = {.matrix = matrix,

@@ -7,7 +7,7 @@
 #include "ckks/matrix/matrix.h"
 #include "device/device.h"
 
-static sable_status check_place(const sable_matrix *matrix) {
+static sable_status check_place(const sable_ckks_matrix *matrix) {
   const sable_rlwe_params *params = &matrix->context->params;
   if (matrix->layout.row_size > params->polynomial_size / 2)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
@@ -20,7 +20,7 @@ static sable_status check_place(const sable_matrix *matrix) {
   return SABLE_OK;
 }
 
-static sable_status check_encoding(const sable_matrix_encoding *encoding) {
+static sable_status check_encoding(const sable_ckks_matrix_encoding *encoding) {
   if ((unsigned)encoding->packing > SABLE_CKKS_COMPLEX)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
                     "a matrix's `packing` is SABLE_CKKS_REAL or SABLE_CKKS_COMPLEX, not %u",
@@ -31,8 +31,8 @@ static sable_status check_encoding(const sable_matrix_encoding *encoding) {
   return sbl_ckks_check_scale(encoding->scale);
 }
 
-static sable_status set_factor(sable_matrix *matrix, const sbl_matrix_entries *entries,
-                               const sable_matrix_encoding *encoding) {
+static sable_status set_factor(sable_ckks_matrix *matrix, const sbl_matrix_entries *entries,
+                               const sable_ckks_matrix_encoding *encoding) {
   const sable_rlwe_context *context = matrix->context;
   const double *scales = sbl_ckks_settings(context)->scales + matrix->level;
   const long double ratio = sbl_ckks_level_ratio(&context->params, matrix->level);
@@ -52,9 +52,9 @@ static sable_status set_factor(sable_matrix *matrix, const sbl_matrix_entries *e
   return SABLE_OK;
 }
 
-static sable_status fill(sable_matrix *matrix, const sable_matrix_shape *shape,
-                         const double *values, const sable_matrix_encoding *given) {
-  sable_matrix_encoding encoding;
+static sable_status fill(sable_ckks_matrix *matrix, const sable_ckks_matrix_shape *shape,
+                         const double *values, const sable_ckks_matrix_encoding *given) {
+  sable_ckks_matrix_encoding encoding;
   SBL_TRY(sbl_struct_read(&encoding, sizeof encoding, given));
   SBL_TRY(check_encoding(&encoding));
   SBL_TRY(sbl_matrix_layout_init(&matrix->layout, shape));
@@ -65,12 +65,12 @@ static sable_status fill(sable_matrix *matrix, const sable_matrix_shape *shape,
   return sbl_matrix_encode_diagonals(matrix, &entries);
 }
 
-sable_status sbl_matrix_encode(sable_stream *stream, sable_matrix **matrix,
-                               const sable_rlwe_context *context, const sable_matrix_shape *shape,
-                               const double *values, uint32_t level,
-                               const sable_matrix_encoding *encoding) {
+sable_status sbl_matrix_encode(sable_stream *stream, sable_ckks_matrix **matrix,
+                               const sable_rlwe_context *context,
+                               const sable_ckks_matrix_shape *shape, const double *values,
+                               uint32_t level, const sable_ckks_matrix_encoding *encoding) {
   *matrix = NULL;
-  sable_matrix *made = sbl_alloc(1, sizeof *made);
+  sable_ckks_matrix *made = sbl_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;
   made->context = sbl_rlwe_context_retain(context);
@@ -80,14 +80,14 @@ sable_status sbl_matrix_encode(sable_stream *stream, sable_matrix **matrix,
   if (status == SABLE_OK)
     *matrix = made;
   else
-    sable_matrix_free(made);
+    sable_ckks_matrix_free(made);
   return status;
 }
 
-sable_status sable_matrix_encode(sable_stream *stream, sable_matrix **matrix,
-                                 const sable_rlwe_context *context, const sable_matrix_shape *shape,
-                                 const double *values, uint32_t level,
-                                 const sable_matrix_encoding *encoding) {
+sable_status sable_ckks_matrix_encode(sable_stream *stream, sable_ckks_matrix **matrix,
+                                      const sable_rlwe_context *context,
+                                      const sable_ckks_matrix_shape *shape, const double *values,
+                                      uint32_t level, const sable_ckks_matrix_encoding *encoding) {
   SBL_REQUIRE(matrix);
   *matrix = NULL;
   SBL_REQUIRE(stream);
@@ -101,7 +101,7 @@ sable_status sable_matrix_encode(sable_stream *stream, sable_matrix **matrix,
   return sbl_matrix_encode(stream, matrix, context, shape, values, level, encoding);
 }
 
-void sable_matrix_free(sable_matrix *matrix) {
+void sable_ckks_matrix_free(sable_ckks_matrix *matrix) {
   if (!matrix)
     return;
   sable_buffer_free(matrix->stream, &matrix->diagonals.words);
@@ -111,14 +111,15 @@ void sable_matrix_free(sable_matrix *matrix) {
   sbl_free(matrix);
 }
 
-sable_status sable_matrix_describe(sable_matrix_info *info, const sable_matrix *matrix) {
+sable_status sable_ckks_matrix_describe(sable_ckks_matrix_info *info,
+                                        const sable_ckks_matrix *matrix) {
   SBL_REQUIRE(info);
   SBL_REQUIRE(matrix);
-  const sable_matrix_info ours = {.struct_size = sizeof ours,
-                                  .level = matrix->level,
-                                  .scale = matrix->factor.scale,
-                                  .gain = matrix->factor.magnitude,
-                                  .size = matrix->diagonals.words.size,
-                                  .device = matrix->stream->device};
+  const sable_ckks_matrix_info ours = {.struct_size = sizeof ours,
+                                       .level = matrix->level,
+                                       .scale = matrix->factor.scale,
+                                       .gain = matrix->factor.magnitude,
+                                       .size = matrix->diagonals.words.size,
+                                       .device = matrix->stream->device};
   return sbl_struct_write(info, &ours, sizeof ours);
 }

@@ -1,11 +1,11 @@
-/* What lies behind sable_matrix. */
+/* What lies behind sable_ckks_matrix. */
 #ifndef SBL_CKKS_MATRIX_ENCODED_H
 #define SBL_CKKS_MATRIX_ENCODED_H
 
 #include "ckks/matrix/entries.h"
 #include "ckks/state.h"
 
-struct sable_matrix {
+struct sable_ckks_matrix {
   const sable_rlwe_context *context;
   sable_stream *stream; /* that made it */
   sbl_matrix_layout layout;
@@ -17,6 +17,7 @@ struct sable_matrix {
 };
 
 /* Fills `diagonals` and the factor's rounding, from all the other fields. */
-sable_status sbl_matrix_encode_diagonals(sable_matrix *matrix, const sbl_matrix_entries *entries);
+sable_status sbl_matrix_encode_diagonals(sable_ckks_matrix *matrix,
+                                         const sbl_matrix_entries *entries);
 
 #endif

@@ -19,7 +19,7 @@ static sable_status sum_row(double *sum, const sbl_matrix_entries *entries, size
         is_dense ? row * term_count + term : term * entries->layout->shape.period + row;
     const double magnitude = cabs(value_at(entries, index));
     if (!isfinite(magnitude))
-      return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+      return SBL_FAIL(SABLE_ERROR_DATA,
                       "row %zu, %s %zu of the matrix is %s; only finite numbers can be encoded",
                       row, is_dense ? "column" : "diagonal", term,
                       isnan(magnitude) ? "NaN" : "infinite");
@@ -29,7 +29,7 @@ static sable_status sum_row(double *sum, const sbl_matrix_entries *entries, size
 }
 
 sable_status sbl_matrix_check_entries(double *gain, const sbl_matrix_entries *entries) {
-  const sable_matrix_shape *shape = &entries->layout->shape;
+  const sable_ckks_matrix_shape *shape = &entries->layout->shape;
   const bool is_dense = sbl_matrix_is_dense(entries->layout);
   const size_t term_count = is_dense ? shape->column_count : shape->diagonal_count;
   const double declared = *gain;
@@ -39,7 +39,7 @@ sable_status sbl_matrix_check_entries(double *gain, const sbl_matrix_entries *en
     if (declared == 0)
       *gain = fmax(*gain, sum);
     else if (sum > declared * (1 + (double)term_count * DBL_EPSILON)) /* the sum is rounded */
-      return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+      return SBL_FAIL(SABLE_ERROR_DATA,
                       "the magnitudes of row %zu sum to %.6g, and the gain is %.6g; declare a "
                       "larger one, or leave it 0",
                       row, sum, declared);
@@ -49,7 +49,7 @@ sable_status sbl_matrix_check_entries(double *gain, const sbl_matrix_entries *en
 
 static double complex dense_value(const sbl_matrix_entries *entries, size_t diagonal,
                                   uint32_t slot) {
-  const sable_matrix_shape *shape = &entries->layout->shape;
+  const sable_ckks_matrix_shape *shape = &entries->layout->shape;
   const int shift = __builtin_ctz(shape->interleave);
   const size_t row = (slot & (entries->layout->result_slot_count - 1)) >> shift;
   const size_t column = ((slot + (diagonal << shift)) & (shape->slot_count - 1)) >> shift;

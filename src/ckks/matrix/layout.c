@@ -28,7 +28,7 @@ static sable_status padded_slots(uint32_t *slot_count, uint32_t count, uint32_t 
 }
 
 static sable_status complete_dense(sbl_matrix_layout *layout) {
-  sable_matrix_shape *shape = &layout->shape;
+  sable_ckks_matrix_shape *shape = &layout->shape;
   uint32_t least_slots = 0;
   if (shape->offsets || shape->diagonal_count > 0 || shape->period > 0)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
@@ -52,7 +52,7 @@ static sable_status complete_dense(sbl_matrix_layout *layout) {
 }
 
 static sable_status complete_diagonals(sbl_matrix_layout *layout) {
-  sable_matrix_shape *shape = &layout->shape;
+  sable_ckks_matrix_shape *shape = &layout->shape;
   if (shape->diagonal_count == 0 || !shape->offsets)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the shape is empty; set `row_count` and `column_count`, "
                                           "or `offsets` and `diagonal_count`");
@@ -67,7 +67,7 @@ static sable_status complete_diagonals(sbl_matrix_layout *layout) {
 }
 
 static sable_status list_offsets(uint32_t *offsets, const sbl_matrix_layout *layout) {
-  const sable_matrix_shape *shape = &layout->shape;
+  const sable_ckks_matrix_shape *shape = &layout->shape;
   uint64_t taken[SBL_MATRIX_MAX_SLOTS / 64] = {0};
   for (size_t i = 0; i < shape->diagonal_count; i++) {
     const int64_t given = shape->offsets ? shape->offsets[i] : (int64_t)i * shape->interleave;
@@ -83,9 +83,10 @@ static sable_status list_offsets(uint32_t *offsets, const sbl_matrix_layout *lay
   return SABLE_OK;
 }
 
-sable_status sbl_matrix_layout_init(sbl_matrix_layout *layout, const sable_matrix_shape *given) {
+sable_status sbl_matrix_layout_init(sbl_matrix_layout *layout,
+                                    const sable_ckks_matrix_shape *given) {
   *layout = (sbl_matrix_layout){0};
-  sable_matrix_shape *shape = &layout->shape;
+  sable_ckks_matrix_shape *shape = &layout->shape;
   SBL_TRY(sbl_struct_read(shape, sizeof *shape, given));
   const bool is_dense = shape->row_count > 0 || shape->column_count > 0 || shape->interleave > 0;
   SBL_TRY(is_dense ? complete_dense(layout) : complete_diagonals(layout));
@@ -108,19 +109,19 @@ void sbl_matrix_layout_free(sbl_matrix_layout *layout) {
   sbl_free(layout->steps.indices);
 }
 
-static uint32_t append_steps(sable_matrix_plan *plan, const int32_t *steps, uint32_t count) {
+static uint32_t append_steps(sable_ckks_matrix_plan *plan, const int32_t *steps, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     if (steps[i] != 0)
       plan->steps[plan->step_count++] = steps[i];
   return sbl_matrix_moving_count(steps, count);
 }
 
-static sable_status write_plan(sable_matrix_plan *out, const sbl_matrix_layout *layout) {
+static sable_status write_plan(sable_ckks_matrix_plan *out, const sbl_matrix_layout *layout) {
   const sbl_matrix_steps *steps = &layout->steps;
-  sable_matrix_plan plan = {.struct_size = sizeof plan,
-                            .slot_count = layout->shape.slot_count,
-                            .result_slot_count = layout->result_slot_count,
-                            .diagonal_count = (uint32_t)layout->shape.diagonal_count};
+  sable_ckks_matrix_plan plan = {.struct_size = sizeof plan,
+                                 .slot_count = layout->shape.slot_count,
+                                 .result_slot_count = layout->result_slot_count,
+                                 .diagonal_count = (uint32_t)layout->shape.diagonal_count};
   plan.baby_step_count = append_steps(&plan, steps->babies, steps->baby_count);
   plan.giant_step_count = append_steps(&plan, steps->giants, steps->giant_count);
   for (uint32_t step = layout->result_slot_count; step < layout->row_size; step *= 2)
@@ -128,7 +129,8 @@ static sable_status write_plan(sable_matrix_plan *out, const sbl_matrix_layout *
   return sbl_struct_write(out, &plan, sizeof plan);
 }
 
-sable_status sable_matrix_plan_for(sable_matrix_plan *plan, const sable_matrix_shape *shape) {
+sable_status sable_ckks_matrix_plan_of(sable_ckks_matrix_plan *plan,
+                                       const sable_ckks_matrix_shape *shape) {
   SBL_REQUIRE(plan);
   SBL_REQUIRE(shape);
   sbl_matrix_layout layout;

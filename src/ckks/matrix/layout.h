@@ -6,7 +6,7 @@
 
 enum { SBL_MATRIX_MAX_SLOTS = 1 << 16, SBL_MATRIX_MAX_BABIES = 64, SBL_MATRIX_MAX_FOLDS = 16 };
 enum {
-  SBL_MATRIX_MAX_GIANTS = SABLE_MATRIX_MAX_STEPS - SBL_MATRIX_MAX_BABIES - SBL_MATRIX_MAX_FOLDS
+  SBL_MATRIX_MAX_GIANTS = SABLE_CKKS_MATRIX_MAX_STEPS - SBL_MATRIX_MAX_BABIES - SBL_MATRIX_MAX_FOLDS
 };
 
 /* Each offset is a baby step plus a giant step, either of which may be 0. */
@@ -19,7 +19,7 @@ typedef struct sbl_matrix_steps {
 } sbl_matrix_steps;
 
 typedef struct sbl_matrix_layout {
-  sable_matrix_shape shape; /* with defaults in place of zeros, and without its offsets */
+  sable_ckks_matrix_shape shape; /* with defaults in place of zeros, and without its offsets */
   uint32_t result_slot_count;
   uint32_t
       row_size; /* round which the steps go: the more of the operand's and the result's slots */
@@ -27,7 +27,8 @@ typedef struct sbl_matrix_layout {
 } sbl_matrix_layout;
 
 /* Checks a caller's shape. Free the layout after a failure too. */
-sable_status sbl_matrix_layout_init(sbl_matrix_layout *layout, const sable_matrix_shape *given);
+sable_status sbl_matrix_layout_init(sbl_matrix_layout *layout,
+                                    const sable_ckks_matrix_shape *given);
 void sbl_matrix_layout_free(sbl_matrix_layout *layout);
 
 static inline bool sbl_matrix_is_dense(const sbl_matrix_layout *layout) {

@@ -20,7 +20,7 @@ static void add_switches(sbl_ckks_state *state, const sbl_rlwe_shape *shape, dou
 /* Takes an operand's shape and state to the product's. The gain covers whole rows, so folding
  * multiplies only the noise that comes after the product. */
 static sable_status track(sbl_rlwe_shape *shape, sbl_ckks_state *state,
-                          const sable_matrix *matrix) {
+                          const sable_ckks_matrix *matrix) {
   const sbl_matrix_steps *steps = &matrix->layout.steps;
   const uint32_t size = shape->context->params.polynomial_size;
   const double pieces = (double)matrix->layout.row_size / matrix->layout.result_slot_count;
@@ -40,7 +40,7 @@ static sable_status track(sbl_rlwe_shape *shape, sbl_ckks_state *state,
 typedef struct product {
   sable_stream *stream;
   const sbl_rlwe_server_key *key;
-  const sable_matrix *matrix;
+  const sable_ckks_matrix *matrix;
   sable_ring_rotation *rotations; /* the babies', the giants', and the folds' */
   sbl_rlwe_array *moved;          /* for the folds */
 } product;
@@ -73,7 +73,7 @@ static sable_status fold(product *work, const sbl_rlwe_array *sums,
 
 static sable_status compute(product *work, sbl_rlwe_array **out, const sbl_rlwe_shape *shape,
                             const sbl_rlwe_array *in) {
-  const sable_matrix *matrix = work->matrix;
+  const sable_ckks_matrix *matrix = work->matrix;
   const sbl_matrix_layout *layout = &matrix->layout;
   const sable_ring_matrix raw = {.babies = work->rotations,
                                  .baby_count = layout->steps.baby_count,
@@ -95,7 +95,7 @@ static sable_status compute(product *work, sbl_rlwe_array **out, const sbl_rlwe_
 
 sable_status sbl_matrix_multiply_words(sable_stream *stream, sbl_rlwe_array **out,
                                        const sbl_rlwe_shape *shape, const sbl_rlwe_server_key *key,
-                                       const sable_matrix *matrix, const sbl_rlwe_array *in) {
+                                       const sable_ckks_matrix *matrix, const sbl_rlwe_array *in) {
   *out = NULL;
   const sbl_matrix_steps *steps = &matrix->layout.steps;
   const size_t rotation_count = steps->baby_count + steps->giant_count + SBL_MATRIX_MAX_FOLDS;
@@ -108,7 +108,7 @@ sable_status sbl_matrix_multiply_words(sable_stream *stream, sbl_rlwe_array **ou
 
 /* ---- The public call ---- */
 
-static sable_status check_matrix(const sable_stream *stream, const sable_matrix *matrix,
+static sable_status check_matrix(const sable_stream *stream, const sable_ckks_matrix *matrix,
                                  const sbl_rlwe_shape *shape) {
   if (!matrix)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the matrix is NULL");
@@ -134,7 +134,7 @@ static sable_status check_matrix(const sable_stream *stream, const sable_matrix 
 }
 
 static sable_status multiply_at_level(sable_stream *stream, sbl_rlwe_array **out,
-                                      const sable_server_key *key, const sable_matrix *matrix,
+                                      const sable_server_key *key, const sable_ckks_matrix *matrix,
                                       const sbl_rlwe_array *in) {
   sbl_rlwe_shape shape = in->shape;
   sbl_ckks_state state = sbl_ckks_state_of(&shape.state);
@@ -145,7 +145,7 @@ static sable_status multiply_at_level(sable_stream *stream, sbl_rlwe_array **out
 }
 
 static sable_status multiply(sable_stream *stream, sbl_rlwe_array **out,
-                             const sable_server_key *key, const sable_matrix *matrix,
+                             const sable_server_key *key, const sable_ckks_matrix *matrix,
                              const sable_vectors *in) {
   SBL_TRY(sbl_vectors_check_key(stream, in, key));
   SBL_TRY(check_matrix(stream, matrix, &in->array.shape));
@@ -160,8 +160,8 @@ static sable_status multiply(sable_stream *stream, sbl_rlwe_array **out,
   return status;
 }
 
-sable_status sable_matrix_multiply(sable_stream *stream, sable_vectors **out,
-                                   const sable_server_key *key, const sable_matrix *matrix,
-                                   const sable_vectors *in) {
+sable_status sable_ckks_matrix_multiply(sable_stream *stream, sable_vectors **out,
+                                        const sable_server_key *key,
+                                        const sable_ckks_matrix *matrix, const sable_vectors *in) {
   SBL_PUBLISH(stream, out, multiply(stream, &made, key, matrix, in));
 }

@@ -132,9 +132,9 @@ static sable_status run_level(job *work, size_t index, size_t first_table) {
   size_t run = first_sample(runner->network, index);
   for (uint32_t i = 0; i < level->sample_count; i++, run += level->rotation_count) {
     const sable_samples sample = {coefficient_of(i, level->box_count, shape.polynomial_size), 1, 1};
-    SBL_TRY(sable_sample_extract(runner->stream,
-                                 runs(work, work->samples, run, level->rotation_count),
-                                 work->accumulators, sample, shape, count));
+    SBL_TRY(sable_torus_sample_extract(runner->stream,
+                                       runs(work, work->samples, run, level->rotation_count),
+                                       work->accumulators, sample, shape, count));
   }
   return SABLE_OK;
 }

@@ -44,7 +44,7 @@ size_t width(const Gpu &gpu, const sable_bootstrap_shape &) {
 // multiprocessor take on the low-latency path. So that path gets a last round with fewer, unless
 // the budget would leave it only a few at a time.
 size_t low_latency_count(const sable_stream *stream, const RotationJob &job) {
-  if (job.method != SABLE_BOOTSTRAP_AUTOMATIC)
+  if (job.method != SABLE_BOOTSTRAP_AUTO)
     return job.method == SABLE_BOOTSTRAP_LOW_LATENCY ? job.count : 0;
   const size_t last_round = job.count % width(gpu_of(stream), job.key->shape);
   const size_t at_once = low_latency_capacity(stream, sbl_bootstrap_step_count(&job.key->shape));
