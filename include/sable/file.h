@@ -12,6 +12,10 @@
 extern "C" {
 #endif
 
+/* A larger file is neither read nor written. docs/limits.md lists all limits. */
+#define SABLE_MAX_FILE_SIZE ((uint64_t)1 << 40)
+enum { SABLE_MAX_FILE_SECTIONS = 1 << 24 };
+
 typedef enum sable_file_kind {
   SABLE_FILE_SECRET_KEY = 1,
   SABLE_FILE_PUBLIC_KEY = 2,

@@ -34,6 +34,9 @@ enum {
   SABLE_MAX_TEXT_SIZE = 255,      /* bytes in a cell of text or of a category */
   SABLE_MAX_CATEGORIES = 256,     /* different texts in a category */
   SABLE_MAX_CELL_LENGTH = 65536,  /* bytes in a cell of a CSV file */
+  SABLE_MAX_ROW_LENGTH = 1 << 21, /* bytes in a row of one, or in a line that is skipped */
+  SABLE_MAX_EMPTY_ROWS = 1 << 21, /* that are passed over, one after another */
+  SABLE_MAX_TABLE_FILES = 16384,  /* that are opened as one table */
   SABLE_MAX_QUERY_LENGTH = 65536, /* bytes of SQL */
   SABLE_MAX_QUERY_DEPTH = 100,    /* parentheses, or operators, inside one another */
   SABLE_MAX_VALUE_BITS = 256,     /* of any value that a query may compute, with its sign */

@@ -101,6 +101,23 @@ static sable_status verify_section(const sbl_reader *reader, const sbl_section_h
   return SABLE_OK;
 }
 
+static sable_status too_many_sections(const sbl_reader *reader) {
+  return SBL_FAIL(SABLE_ERROR_FORMAT, "%s has more than %d sections, which no file may have",
+                  reader->path, SABLE_MAX_FILE_SECTIONS);
+}
+
+/* The index of the end mark is the number of sections, so none of them need be read for this. */
+static sable_status check_limits(const sbl_reader *reader) {
+  sbl_section_header last = {0};
+  if (reader->file_size > SABLE_MAX_FILE_SIZE)
+    return SBL_FAIL(SABLE_ERROR_FORMAT, "%s is larger than 1 TiB, which no file may be",
+                    reader->path);
+  SBL_TRY(read_at(reader, &last, sizeof last, reader->file_size - sizeof last));
+  if (last.tag == SBL_END_TAG && last.index > SABLE_MAX_FILE_SECTIONS)
+    return too_many_sections(reader);
+  return SABLE_OK;
+}
+
 static sable_status list_sections(sbl_reader *reader, uint64_t offset) {
   size_t capacity = 0;
   for (;;) {
@@ -114,6 +131,8 @@ static sable_status list_sections(sbl_reader *reader, uint64_t offset) {
     if (header.tag == SBL_END_TAG)
       return offset == reader->file_size ? verify_section(reader, &header, NULL)
                                          : SBL_DAMAGED(reader, "there are bytes after its end");
+    if (reader->section_count == SABLE_MAX_FILE_SECTIONS)
+      return too_many_sections(reader);
     sbl_section *sections =
         sbl_grow(reader->sections, &capacity, reader->section_count + 1, sizeof *sections);
     if (!sections)
@@ -141,6 +160,7 @@ static sable_status read_structure(sbl_reader *reader) {
   if (!reader->memory)
     SBL_TRY(open_file(reader, reader->path));
   SBL_TRY(read_header(reader, &header_end));
+  SBL_TRY(check_limits(reader));
   SBL_TRY(list_sections(reader, header_end));
   set_optional_sections_aside(reader);
   return SABLE_OK;

@@ -4,20 +4,21 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/random.h"
+#include "base/size.h"
 #include "base/status.h"
 
 /* With neither an output nor memory, it only counts. */
 struct sbl_writer {
   sable_output *output;
   uint8_t *memory;
-  size_t size; /* so far, unless there is an output */
+  size_t size; /* so far */
   uint32_t section_count;
   uint8_t identity[SBL_CHECKSUM_SIZE];
 };
 
 static sable_status put(sbl_writer *writer, const void *bytes, size_t size) {
   if (writer->output)
-    return sable_output_write(writer->output, bytes, size);
+    SBL_TRY(sable_output_write(writer->output, bytes, size));
   if (writer->memory && size > 0)
     memcpy(writer->memory + writer->size, bytes, size);
   writer->size += size;
@@ -55,6 +56,12 @@ sable_status sbl_writer_open(sbl_writer **writer, const char *path, sable_file_k
 }
 
 sable_status sbl_writer_add(sbl_writer *writer, uint32_t tag, const void *bytes, size_t size) {
+  const size_t frame_size = sizeof(sbl_section_header);
+  if (sbl_size_add(writer->size + frame_size, size) > SABLE_MAX_FILE_SIZE ||
+      writer->section_count > SABLE_MAX_FILE_SECTIONS)
+    return SBL_FAIL(SABLE_ERROR_UNSUPPORTED,
+                    "a file has at most 1 TiB, in %d sections; split the data among several",
+                    SABLE_MAX_FILE_SECTIONS);
   sbl_section_header header = {.tag = tag, .index = writer->section_count++, .size = size};
   if (writer->output || writer->memory)
     SBL_TRY(sbl_section_checksum(header.checksum, writer->identity, &header, bytes));

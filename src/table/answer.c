@@ -221,12 +221,13 @@ static sable_status add_groups(sable_answer *answer, const sbl_decrypted *totals
   return status;
 }
 
-sable_status sbl_answer_add(sable_answer *answer, const sbl_decrypted *values, size_t row_count) {
+sable_status sbl_answer_add(sable_answer *answer, const sbl_decrypted *values, size_t stride,
+                            size_t first, size_t count) {
   const sbl_select_list *select = &answer->select;
   if (!select->has_rows)
     return add_groups(answer, values);
-  for (size_t i = 0; i < row_count; i++)
-    SBL_TRY(add_row(answer, (row_values){select->output_count > 0 ? values + i : values, row_count,
+  for (size_t i = first; i < first + count; i++)
+    SBL_TRY(add_row(answer, (row_values){select->output_count > 0 ? values + i : values, stride,
                                          select->sources}));
   return SABLE_OK;
 }

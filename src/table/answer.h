@@ -11,9 +11,11 @@ sable_status sbl_answer_create(sable_answer **answer, const sbl_select_list *sel
  * frees them. */
 sbl_entries **sbl_answer_dictionaries(sable_answer *answer);
 
-/* Finishes rows and appends those that are kept. Output i of row r is values[i * row_count + r].
- * Totals come as one row, and make one for each group. Reals need sbl_select_list_is_direct. */
-sable_status sbl_answer_add(sable_answer *answer, const sbl_decrypted *values, size_t row_count);
+/* Finishes `count` rows from `first` on, and appends those that are kept. Output i of row r is
+ * values[i * stride + r]. Totals come as one row, and make one for each group. Reals need
+ * sbl_select_list_is_direct. */
+sable_status sbl_answer_add(sable_answer *answer, const sbl_decrypted *values, size_t stride,
+                            size_t first, size_t count);
 
 /* Forgets the rows so far, and the header of the CSV. */
 void sbl_answer_restart(sable_answer *answer);

@@ -20,6 +20,7 @@ sable_status sbl_column_init(sbl_column *column, sbl_text name, sbl_number_type 
 sable_status sbl_column_init_like(sbl_column *column, sbl_text name, const sbl_column *model) {
   *column = *model;
   column->name = sbl_copy_text(name.bytes, name.length);
+  column->name_hash = sbl_text_hash(name);
   sbl_column_format_type(column);
   return column->name ? SABLE_OK : SABLE_ERROR_MEMORY;
 }

@@ -22,6 +22,7 @@ typedef enum sbl_column_kind {
 /* A column of a table or of a result. */
 typedef struct sbl_column {
   char *name;
+  uint32_t name_hash;
   sbl_column_kind kind;
   sbl_number_type type; /* of a number; zeros for the other kinds */
   uint32_t text_size;   /* of text, in bytes, or 0 until it is inferred; a category's is in its

@@ -119,14 +119,17 @@ static bool keeps_empty_row(sbl_csv_body *body, const sbl_csv_row *row) {
 }
 
 sable_status sbl_csv_body_next(sbl_csv_body *body, const sbl_csv_row **row) {
-  do {
+  for (uint64_t passed = 1;; passed++) {
     SBL_TRY(sbl_csv_next(body->header->csv, row));
     if ((*row)->cell_count == 0) {
       *row = NULL;
       return SABLE_OK;
     }
     body->in_gap |= (*row)->filled_count == 0;
-  } while ((*row)->filled_count == 0 && !keeps_empty_row(body, *row));
+    if ((*row)->filled_count > 0 || keeps_empty_row(body, *row))
+      break;
+    SBL_TRY(sbl_csv_pass_over(*row, passed));
+  }
   if (body->row_count++ == 0)
     body->first_row = **row;
   if ((*row)->filled_count > 0) {

@@ -118,9 +118,10 @@ static sable_status no_such_column(const sbl_csv_header *header, const char *nam
 static sable_status find_position(const sbl_csv_header *header, size_t *position,
                                   const char *name) {
   const sbl_text wanted = sbl_text_of(name);
+  const uint32_t hash = sbl_text_hash(wanted);
   *position = SBL_NONE;
   for (size_t i = 0; i < header->row.filled_count; i++) {
-    if (!sbl_text_matches(wanted, header->names[i]))
+    if (header->hashes[i] != hash || !sbl_text_matches(wanted, header->names[i]))
       continue;
     if (*position != SBL_NONE) {
       const sbl_title_hint hint = sbl_csv_title_hint(header, NULL, NULL);
@@ -191,14 +192,16 @@ sable_status sbl_csv_header_read(sbl_csv_header *header, sable_schema *empty, sb
   header->csv = csv;
   header->takes_all = options->column_count == 0;
   header->names = sbl_alloc(row->filled_count, sizeof *header->names);
+  header->hashes = sbl_secret_alloc(row->filled_count, sizeof *header->hashes);
   header->positions = sbl_alloc(row->filled_count, sizeof *header->positions);
-  if (!header->names || !header->positions)
+  if (!header->names || !header->hashes || !header->positions)
     return SABLE_ERROR_MEMORY;
   header->row = *row;
   for (size_t i = 0; i < row->filled_count; i++) {
     header->names[i] = copy_heading(row->cells[i]);
     if (!header->names[i])
       return SABLE_ERROR_MEMORY;
+    header->hashes[i] = sbl_text_hash(sbl_text_of(header->names[i]));
   }
   const size_t datum = header->takes_all ? find_datum(row) : SBL_NONE;
   return datum == SBL_NONE ? choose_columns(header, empty, options) : may_be_data(header, datum);
@@ -208,6 +211,7 @@ void sbl_csv_header_clear(sbl_csv_header *header) {
   for (size_t i = 0; i < header->row.filled_count; i++)
     sbl_secret_free(header->names[i]);
   sbl_free(header->names);
+  sbl_secret_free(header->hashes);
   sbl_free(header->positions);
 }
 

@@ -10,6 +10,7 @@ typedef struct sbl_csv_header {
   sbl_csv *csv;      /* not owned */
   sbl_csv_row row;   /* its cells are gone */
   char **names;      /* of its `filled_count` cells */
+  uint32_t *hashes;  /* of those names */
   size_t *positions; /* in a row, of each column that is taken */
   bool takes_all;    /* so a column without a name must be empty */
 } sbl_csv_header;

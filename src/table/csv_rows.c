@@ -5,16 +5,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "table/csv_delimiter.h"
 
-enum {
-  INPUT_SIZE = 1 << 16,
-  MAX_ROW_SIZE = 1 << 21,
-  CELL_BUFFER_SIZE = SABLE_MAX_CELL_LENGTH + 2 /* libcsv keeps a closing quote, and a spare byte */
-};
+/* A fuzzer's inputs are short, and must reach the ends of the buffers too. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { INPUT_SIZE = 64, MAX_ROW_SIZE = 256 };
+#else
+enum { INPUT_SIZE = 1 << 16, MAX_ROW_SIZE = SABLE_MAX_ROW_LENGTH };
+#endif
+
+/* libcsv keeps a closing quote, and a spare byte. */
+enum { CELL_BUFFER_SIZE = SABLE_MAX_CELL_LENGTH + 2 };
 
 struct sbl_csv {
   int descriptor;
@@ -97,11 +102,26 @@ static sbl_text take_line(sbl_csv *csv) {
   return (sbl_text){start, length};
 }
 
+/* Counts bytes towards the row that begins, or has begun. */
+static sable_status take_row_line(sbl_csv *csv, sbl_text *line) {
+  if (csv->row_size == 0)
+    csv->row.line = csv->line;
+  *line = take_line(csv);
+  csv->row_size += line->length;
+  if (csv->row_size > MAX_ROW_SIZE)
+    return SBL_ROW_FAIL(&csv->row, "the row is longer than %d bytes", MAX_ROW_SIZE);
+  return SABLE_OK;
+}
+
 /* They are not parsed, so a title may have any quotes. */
 static sable_status skip_lines(sbl_csv *csv) {
+  sbl_text line;
+  csv->row_size = 0;
   for (bool more = csv->skip_lines > 0; more && csv->line <= csv->skip_lines;) {
     SBL_TRY(has_input(csv, &more));
-    take_line(csv);
+    SBL_TRY(take_row_line(csv, &line));
+    if (csv->ends_line)
+      csv->row_size = 0;
   }
   return csv->skip_lines > 0 && csv->filled == INPUT_SIZE ? refill(csv) : SABLE_OK;
 }
@@ -143,6 +163,15 @@ static sable_status start_reading(sbl_csv *csv) {
   return SABLE_OK;
 }
 
+static sable_status check_file(const sbl_csv *csv) {
+  struct stat file;
+  if (csv->descriptor < 0 || fstat(csv->descriptor, &file) != 0)
+    return cannot_read(csv);
+  if ((uint64_t)file.st_size > SABLE_MAX_FILE_SIZE)
+    return SBL_FAIL(SABLE_ERROR_DATA, "%s is larger than 1 TiB; split it", csv->row.path);
+  return SABLE_OK;
+}
+
 sable_status sbl_csv_open(sbl_csv **csv, const char *path, const sable_csv_options *options,
                           const sbl_progress *progress) {
   *csv = NULL;
@@ -164,7 +193,9 @@ sable_status sbl_csv_open(sbl_csv **csv, const char *path, const sable_csv_optio
   made->descriptor =
       standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
   made->start = made->descriptor < 0 ? -1 : lseek(made->descriptor, 0, SEEK_CUR);
-  const sable_status status = made->descriptor < 0 ? cannot_read(made) : start_reading(made);
+  sable_status status = check_file(made);
+  if (status == SABLE_OK)
+    status = start_reading(made);
   if (status == SABLE_OK)
     *csv = made;
   else
@@ -264,12 +295,8 @@ static sable_status parse_failure(sbl_csv *csv) {
 }
 
 static sable_status feed_line(sbl_csv *csv) {
-  if (csv->row_size == 0)
-    csv->row.line = csv->line;
-  const sbl_text line = take_line(csv);
-  csv->row_size += line.length;
-  if (csv->row_size > MAX_ROW_SIZE)
-    return SBL_ROW_FAIL(&csv->row, "the row is longer than %d bytes", MAX_ROW_SIZE);
+  sbl_text line;
+  SBL_TRY(take_row_line(csv, &line));
   if (csv_parse(&csv->parser, line.bytes, line.length, take_cell, end_row, csv) != line.length)
     return parse_failure(csv);
   return csv->failure;
@@ -291,8 +318,17 @@ sable_status sbl_csv_next(sbl_csv *csv, const sbl_csv_row **row) {
 }
 
 sable_status sbl_csv_next_filled(sbl_csv *csv, const sbl_csv_row **row) {
-  do
+  for (uint64_t passed = 1;; passed++) {
     SBL_TRY(sbl_csv_next(csv, row));
-  while ((*row)->cell_count > 0 && (*row)->filled_count == 0);
+    if ((*row)->cell_count == 0 || (*row)->filled_count > 0)
+      return SABLE_OK;
+    SBL_TRY(sbl_csv_pass_over(*row, passed));
+  }
+}
+
+sable_status sbl_csv_pass_over(const sbl_csv_row *row, uint64_t count) {
+  if (count > SABLE_MAX_EMPTY_ROWS)
+    return SBL_ROW_FAIL(row, "more than %d empty rows follow one another; remove them",
+                        SABLE_MAX_EMPTY_ROWS);
   return SABLE_OK;
 }

@@ -36,6 +36,9 @@ void sbl_csv_free(sbl_csv *csv);
 sable_status sbl_csv_next(sbl_csv *csv, const sbl_csv_row **row);
 sable_status sbl_csv_next_filled(sbl_csv *csv, const sbl_csv_row **row);
 
+/* Refuses an empty row that is the `count`th to be passed over in a run, if that is too long. */
+sable_status sbl_csv_pass_over(const sbl_csv_row *row, uint64_t count);
+
 /* A pipe cannot be read twice. */
 bool sbl_csv_can_rewind(const sbl_csv *csv);
 sable_status sbl_csv_rewind(sbl_csv *csv);

@@ -77,6 +77,20 @@ static sable_status hand_over(const decryption *d) {
   return SABLE_OK;
 }
 
+/* Constants and formulas make any number of cells from few outputs, so parts have their bound. */
+static sable_status add_parts(const decryption *d, const sbl_decrypted *values, size_t row_count) {
+  enum { MAX_PART_CELLS = 1 << 18 };
+  const size_t part_rows = MAX_PART_CELLS / d->select->column_count;
+  size_t first = 0;
+  do {
+    const size_t count = sbl_size_min(part_rows, row_count - first);
+    SBL_TRY(sbl_answer_add(d->answer, values, row_count, first, count));
+    SBL_TRY(hand_over(d));
+    first += count;
+  } while (first < row_count);
+  return SABLE_OK;
+}
+
 static sable_status add_rows(decryption *d, output_reader *read, const void *rows,
                              size_t row_count) {
   sbl_decrypted *values =
@@ -84,9 +98,9 @@ static sable_status add_rows(decryption *d, output_reader *read, const void *row
   sable_status status =
       values ? decrypt_outputs(d, values, read, rows, row_count) : SABLE_ERROR_MEMORY;
   if (status == SABLE_OK)
-    status = sbl_answer_add(d->answer, values, row_count);
+    status = add_parts(d, values, row_count);
   sbl_secret_free(values);
-  return status == SABLE_OK ? hand_over(d) : status;
+  return status;
 }
 
 /* ---- Results ---- */

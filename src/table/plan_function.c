@@ -5,10 +5,7 @@
 #include "table/approximation.h"
 #include "table/planner.h"
 
-enum {
-  CONSTANT_DIGITS = 15,   /* as many as a double keeps */
-  FUNCTION_WORK = 1 << 13 /* finding an approximation is slow, so a query gets only a few hundred */
-};
+enum { CONSTANT_DIGITS = 15 }; /* as many as a double keeps */
 
 static const char *const NAMES[] = {[SABLE_CKKS_SIGMOID] = "sigmoid",
                                     [SABLE_CKKS_EXP] = "exp",
@@ -78,7 +75,6 @@ static size_t approximate(sbl_graph *graph, sable_ckks_function_kind kind, size_
     refuse_argument(graph, kind, node, width_complaint(kind));
   if (!sbl_graph_check(graph, status))
     return SBL_ZERO;
-  graph->work += FUNCTION_WORK;
   const size_t result = sbl_graph_add(graph, (sbl_plan_node){.kind = SBL_NODE_FUNCTION,
                                                              .interval = made->interval,
                                                              .type.scale = made->scale,

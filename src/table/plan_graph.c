@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 /* GROUP BY multiplies what a query's length allows, so the work has a bound of its own. */
-enum { BUCKET_COUNT = 1 << 14, MAX_NODES = SBL_MAX_STEPS, MAX_WORK = 1 << 21 };
+enum { BUCKET_COUNT = 1 << 17, MAX_NODES = SBL_MAX_STEPS, MAX_WORK = 1 << 21 };
 
 bool sbl_graph_check(sbl_graph *graph, sable_status status) {
   if (graph->status == SABLE_OK)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/size.h"
 #include "base/status.h"
 #include "table/fields.h"
 
@@ -142,7 +143,12 @@ static sable_status read_file(sable_result *result, const char *path) {
   result->owner = result->file->owner;
   SBL_TRY(sbl_read_encoded(result->file, 0, SBL_QUERY_TAG, SBL_MAX_DESCRIPTION_SIZE,
                            decode_description, result));
-  return sbl_result_visit(result, NULL, NULL);
+  SBL_TRY(sbl_result_visit(result, NULL, NULL));
+  /* A value takes more than a byte. Decryption makes room for as many as a file claims. */
+  if (result->select.has_rows &&
+      sbl_size_multiply(result->table_rows, result->select.output_count) > result->file->file_size)
+    return SBL_DAMAGED(result->file, "it is too small for its number of rows");
+  return SABLE_OK;
 }
 
 sable_status sable_result_load(sable_result **result, const char *path) {

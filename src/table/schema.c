@@ -20,8 +20,9 @@ void sable_schema_free(sable_schema *schema) {
 }
 
 size_t sbl_schema_find(const sable_schema *schema, sbl_text name) {
+  const uint32_t hash = sbl_text_hash(name);
   for (size_t i = 0; i < schema->column_count; i++)
-    if (sbl_text_matches(name, schema->columns[i].name))
+    if (schema->columns[i].name_hash == hash && sbl_text_matches(name, schema->columns[i].name))
       return i;
   return SBL_NONE;
 }

@@ -108,7 +108,8 @@ static inline sable_ckks_function_kind sbl_syntax_real_function(const sbl_syntax
 bool sbl_syntax_equal(const sbl_statement *statement, const sbl_syntax *left,
                       const sbl_syntax *right);
 
-/* Refuses the first thing that needs TFHE, for a table under this other scheme. */
+/* Refuses the first thing that needs TFHE, for a table under this other scheme, and more functions
+ * than a query may have. */
 sable_status sbl_statement_check_arithmetic(const sbl_statement *statement, const char *scheme,
                                             bool has_functions);
 

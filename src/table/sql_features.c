@@ -57,6 +57,29 @@ static void keep_earlier(feature *first, feature other) {
     *first = other;
 }
 
+/* Finding an approximation is slow, so they are counted before the first is sought. */
+enum { MAX_FUNCTIONS = 256 };
+
+static size_t count_functions(const sbl_statement *statement, const sbl_syntax *syntax) {
+  if (syntax->kind == SBL_SYNTAX_DIVIDE)
+    return statement->nodes[syntax->last_child].kind != SBL_SYNTAX_NUMBER;
+  if (syntax->kind != SBL_SYNTAX_CALL || sbl_syntax_is_aggregate(syntax))
+    return 0;
+  return syntax->function < SBL_FUNCTION_ABS ? syntax->child_count - 1 : 1;
+}
+
+static sable_status check_function_count(const sbl_statement *statement) {
+  size_t count = 0;
+  for (size_t i = 0; i < statement->node_count; i++) {
+    count += count_functions(statement, &statement->nodes[i]);
+    if (count > MAX_FUNCTIONS)
+      return SBL_SQL_FAIL(statement->sql, statement->nodes[i].token.text.bytes,
+                          "a query has at most %d functions and divisions; split it",
+                          MAX_FUNCTIONS);
+  }
+  return SABLE_OK;
+}
+
 sable_status sbl_statement_check_arithmetic(const sbl_statement *statement, const char *scheme,
                                             bool has_functions) {
   feature first = {0};
@@ -65,7 +88,7 @@ sable_status sbl_statement_check_arithmetic(const sbl_statement *statement, cons
   for (size_t i = 0; i < statement->node_count; i++)
     keep_earlier(&first, feature_of(statement, i, has_functions));
   if (!first.name)
-    return SABLE_OK;
+    return check_function_count(statement);
   const char *offered = has_functions
                             ? "use only arithmetic, functions of a row, count, sum and avg"
                             : "use only + - *, count, sum and avg";

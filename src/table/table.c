@@ -60,6 +60,9 @@ static sable_status open_file(sbl_table_file *file, const char *path) {
       sbl_size_multiply(group_count, sbl_schema_part_count(file->schema)) !=
           reader->section_count - other_sections)
     return SBL_DAMAGED(reader, "its number of rows does not match its cells");
+  /* A cell takes more than a byte. Readers make room for as many as a file claims. */
+  if (sbl_size_multiply(file->row_count, sbl_schema_part_count(file->schema)) > reader->file_size)
+    return SBL_DAMAGED(reader, "it is too small for its number of rows");
   return locate_parts(file);
 }
 
@@ -175,6 +178,9 @@ sable_status sable_table_open(sable_table **table, const char *const *paths, siz
   SBL_REQUIRE(paths);
   if (path_count == 0)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a table needs at least one file");
+  if (path_count > SABLE_MAX_TABLE_FILES)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a table has at most %d files, not %zu; use larger ones",
+                    SABLE_MAX_TABLE_FILES, path_count);
   sable_table *made = sbl_alloc(1, sizeof *made);
   if (!made)
     return SABLE_ERROR_MEMORY;

@@ -25,6 +25,14 @@ bool sbl_text_matches(sbl_text text, const char *name) {
   return !name[text.length];
 }
 
+/* FNV-1a. */
+uint32_t sbl_text_hash(sbl_text text) {
+  uint32_t hash = 0x811c9dc5;
+  for (size_t i = 0; i < text.length; i++)
+    hash = (hash ^ (uint8_t)lower_case(text.bytes[i])) * 0x01000193;
+  return hash;
+}
+
 /* The size of the character at an offset, or 0 if it is not UTF-8. */
 static size_t read_character(unsigned long *code, sbl_text text, size_t offset) {
   const int size = UTF8_getc((const unsigned char *)text.bytes + offset,

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Bytes that belong to someone else, and need not be terminated. */
 typedef struct sbl_text {
@@ -25,6 +26,9 @@ static inline bool sbl_continues_character(char c) {
 
 /* Equality but for the case of ASCII letters, in any locale. */
 bool sbl_text_matches(sbl_text text, const char *name);
+
+/* The same for texts that match. Comparing it first keeps a search among long names quick. */
+uint32_t sbl_text_hash(sbl_text text);
 
 /* Whether the text is UTF-8 without control characters. */
 bool sbl_text_printable(sbl_text text);

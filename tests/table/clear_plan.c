@@ -146,10 +146,10 @@ sable_answer *clear_plan_answer(const sbl_plan *plan, const clear_table *table) 
       assert_true(sbl_interval_holds(select->outputs[i].interval, values[i].exact));
     }
     if (select->has_rows)
-      assert_ok(sbl_answer_add(answer, values, 1));
+      assert_ok(sbl_answer_add(answer, values, 1, 0, 1));
   }
   if (!select->has_rows)
-    assert_ok(sbl_answer_add(answer, values, 1));
+    assert_ok(sbl_answer_add(answer, values, 1, 0, 1));
   free(values);
   free(outputs);
   return answer;

@@ -92,7 +92,7 @@ sable_answer *clear_table_scan(const clear_table *table, const sbl_plan *plan, s
                                              sbl_size_min(range_count, table->row_count));
   sable_answer *answer = NULL;
   assert_ok(sbl_answer_create(&answer, &plan->select, false));
-  assert_ok(sbl_answer_add(answer, values.items, values.stride));
+  assert_ok(sbl_answer_add(answer, values.items, values.stride, 0, values.stride));
   free(values.items);
   return answer;
 }

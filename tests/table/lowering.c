@@ -211,7 +211,7 @@ static bool is_refused(const sbl_encoder *encoded) {
     assert_ok(sbl_answer_create(&answer, &list, false));
     for (size_t i = 0; i < list.formula.dictionary_count; i++)
       sbl_answer_dictionaries(answer)[i] = sbl_secret_alloc(1, sizeof(sbl_entries));
-    status = sbl_answer_add(answer, values, 1);
+    status = sbl_answer_add(answer, values, 1, 0, 1);
     free(values);
   }
   sable_answer_free(answer);

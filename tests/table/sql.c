@@ -157,7 +157,7 @@ static void assert_printed(const char *sql, sbl_int128 count, const char *csv) {
   sable_answer *answer = NULL;
   assert_ok(make_plan(sql));
   assert_ok(sbl_answer_create(&answer, &plan.select, false));
-  assert_ok(sbl_answer_add(answer, totals, 1));
+  assert_ok(sbl_answer_add(answer, totals, 1, 0, 1));
   assert_answer(answer, csv);
 }
 
