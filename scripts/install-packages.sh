@@ -3,7 +3,7 @@
 # It looks for programs and headers, so those from any other source count too.
 # The CUDA toolkit is never installed: without nvcc, the build leaves that back end out.
 #
-# usage: install-packages.sh (build | package | test | lint)...
+# usage: install-packages.sh (build | package | test | fuzz | lint)...
 set -euo pipefail
 
 missing=()
@@ -14,6 +14,10 @@ need_program() {
 
 need_header() {
   "${CC:-cc}" -E -include "$1" -x c /dev/null &>/dev/null || missing+=("$2")
+}
+
+need_clang_openmp() {
+  compgen -G '/usr/lib/llvm-14/lib/clang/*/include/omp.h' >/dev/null || missing+=(libomp-14-dev)
 }
 
 find_missing() {
@@ -58,15 +62,21 @@ find_missing() {
     python3 -c 'import ensurepip' &>/dev/null || missing+=(python3-venv)
     [[ -e /etc/OpenCL/vendors/pocl.icd ]] || missing+=(pocl-opencl-icd)
     ;;
+  fuzz)
+    need_program clang-14 clang-14
+    compgen -G '/usr/lib/llvm-14/lib/clang/*/lib/linux/libclang_rt.fuzzer*' >/dev/null ||
+      missing+=(libclang-rt-14-dev)
+    need_clang_openmp
+    ;;
   lint)
     need_program git git
     need_program clang-format-14 clang-format-14
     need_program clang-tidy-14 clang-tidy-14
     need_program shellcheck shellcheck
-    compgen -G '/usr/lib/llvm-14/lib/clang/*/include/omp.h' >/dev/null || missing+=(libomp-14-dev)
+    need_clang_openmp
     ;;
   *)
-    echo "usage: $0 (build | package | test | lint)..." >&2
+    echo "usage: $0 (build | package | test | fuzz | lint)..." >&2
     exit 2
     ;;
   esac
