@@ -14,10 +14,9 @@ sable_status sbl_step_inverse(sable_stream *stream, sable_polynomials out, sable
   return stream->device->ring->ntt(stream, &(sbl_ntt_job){work, out, in, true});
 }
 
+/* A combination of no terms reads nothing. */
 sable_status sbl_step_clear(sable_stream *stream, sable_polynomials out, sbl_ring_work work) {
-  const sbl_pointwise_job job = {
-      .work = work, .operation = SBL_POINTWISE_SUBTRACT, .out = out, .left = out, .right = out};
-  return stream->device->ring->pointwise(stream, &job);
+  return stream->device->ring->combine(stream, &(sbl_combination_job){.work = work, .out = out});
 }
 
 sable_status sbl_step_add(sable_stream *stream, sable_polynomials sum, sable_polynomials in,
