@@ -41,6 +41,8 @@ static sable_status find_text(const char **text, const char *name) {
 }
 
 static sable_status build_failure(const sable_device *device, cl_program built, cl_int error) {
+  if (error == CL_OUT_OF_HOST_MEMORY)
+    return sbl_opencl_check(error, "build a kernel");
   cl_device_id id = ((const sbl_opencl_device *)device->state)->id;
   size_t size = 0;
   (void)sbl_cl.GetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);

@@ -2,6 +2,7 @@
 
 #include <openssl/evp.h>
 
+#include "base/libcrypto_failure.h"
 #include "base/size.h"
 #include "base/status.h"
 
@@ -17,7 +18,7 @@ static sable_status sha256(uint8_t digest[SBL_CHECKSUM_SIZE], const piece *piece
     ok = EVP_DigestUpdate(context, pieces[i].bytes, pieces[i].size);
   ok = ok && EVP_DigestFinal_ex(context, digest, NULL);
   EVP_MD_CTX_free(context);
-  return ok ? SABLE_OK : SBL_FAIL(SABLE_ERROR_SYSTEM, "libcrypto could not compute SHA-256");
+  return ok ? SABLE_OK : sbl_libcrypto_failure("compute SHA-256");
 }
 
 sable_status sbl_header_checksum(uint8_t checksum[SBL_CHECKSUM_SIZE], const sbl_file_header *header,

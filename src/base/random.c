@@ -2,13 +2,14 @@
 
 #include <openssl/rand.h>
 
+#include "base/libcrypto_failure.h"
 #include "base/status.h"
 
 enum { STRENGTH_BITS = 128 };
 
 static sable_status checked(int result) {
   if (result != 1)
-    return SBL_FAIL(SABLE_ERROR_SYSTEM, "libcrypto could not draw random bytes");
+    return sbl_libcrypto_failure("draw random bytes");
   return SABLE_OK;
 }
 

@@ -8,6 +8,7 @@
 #include <openssl/evp.h>
 #include <openssl/provider.h>
 
+#include "base/libcrypto_failure.h"
 #include "base/status.h"
 
 static OSSL_LIB_CTX *library;
@@ -40,7 +41,10 @@ static sable_status fetch(EVP_CIPHER **fetched, const char *name, sbl_cipher_hos
     return SBL_FAIL(SABLE_ERROR_MEMORY, "out of host memory: could not start libcrypto");
   if (host == SBL_HOST_LEGACY)
     (void)pthread_once(&legacy_once, load_legacy);
+  errno = 0;
   *fetched = EVP_CIPHER_fetch(library, name, NULL);
+  if (!*fetched && errno == ENOMEM)
+    return sbl_libcrypto_failure("load a cipher");
   if (!*fetched)
     return SBL_FAIL(SABLE_ERROR_UNSUPPORTED,
                     "libcrypto has no %s for the CPU; install OpenSSL's %s provider", name,
@@ -51,6 +55,8 @@ static sable_status fetch(EVP_CIPHER **fetched, const char *name, sbl_cipher_hos
 sable_status sbl_libcrypto_status(const sable_cipher *cipher, bool succeeded) {
   if (succeeded)
     return SABLE_OK;
+  if (errno == ENOMEM)
+    return sbl_libcrypto_failure("run a cipher");
   const char *reason = ERR_reason_error_string(ERR_peek_last_error());
   return SBL_FAIL(SABLE_ERROR_SYSTEM, "libcrypto failed at %s: %s", cipher->algorithm->info.name,
                   reason ? reason : "it gave no reason");

@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "base/libcrypto_failure.h"
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/status.h"
@@ -100,7 +101,7 @@ static sable_status extend_identity(sable_table *table, const sbl_reader *reader
   memcpy(chain, table->identity, sizeof table->identity);
   memcpy(chain + sizeof table->identity, reader->identity, sizeof reader->identity);
   if (!EVP_Digest(chain, sizeof chain, table->identity, NULL, EVP_sha256(), NULL))
-    return SBL_FAIL(SABLE_ERROR_SYSTEM, "libcrypto could not compute SHA-256");
+    return sbl_libcrypto_failure("compute SHA-256");
   return SABLE_OK;
 }
 

@@ -1,6 +1,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "base/libcrypto_failure.h"
 #include "base/status.h"
 #include "tfhe/secret_key.h"
 
@@ -16,7 +17,7 @@ sable_status sbl_tfhe_derive_bits(uint8_t *bits, size_t count, const sbl_tfhe_se
                     EVP_DigestFinalXOF(hash, bits, count);
   EVP_MD_CTX_free(hash); /* which wipes its state */
   if (!done)
-    return SBL_FAIL(SABLE_ERROR_SYSTEM, "libcrypto could not compute SHAKE256");
+    return sbl_libcrypto_failure("compute SHAKE256");
   for (size_t i = 0; i < count; i++)
     bits[i] &= 1;
   return SABLE_OK;
