@@ -1,4 +1,5 @@
 /* sable decrypt. */
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,12 +16,14 @@ static bool has_lost_value(const sable_answer *part) {
   return false;
 }
 
-/* main checks the stream, and reports a failure to write. */
+/* A failure to write ends the work. */
 static bool print_rows(void *context, const sable_answer *part) {
   bool *is_any_lost = context;
   *is_any_lost = *is_any_lost || has_lost_value(part);
-  (void)fputs(sable_answer_csv(part), stdout);
-  return true;
+  if (fputs(sable_answer_csv(part), stdout) != EOF && fflush(stdout) == 0)
+    return true;
+  (void)CLI_FAIL("cannot write to standard output: %s", strerror(errno));
+  return false;
 }
 
 static sable_status print_result(const sable_secret_key *key, const char *path,
@@ -74,7 +77,7 @@ static int run(const cli_arguments *arguments) {
     cli_note("a cell such as 0e+03 is only known to be within 1000 of zero, since the error of "
              "CKKS grows with what the columns' types allow; encrypt with a narrower --type, or "
              "use --scheme bfv, which is exact");
-  const int exit_status = cli_check(status);
+  const int exit_status = status == SABLE_ERROR_CANCELLED ? CLI_FAILED : cli_check(status);
   sable_secret_key_free(key);
   return exit_status;
 }

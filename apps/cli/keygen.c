@@ -1,24 +1,15 @@
-/* sable keygen. The keys are saved in a folder of their own and only then moved into place, so
- * that a failure leaves neither part of a set nor a mixed one. */
+/* sable keygen. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "key_recipe.h"
 
-/* In the order of moving: an old secret key is the last thing to be replaced. */
 enum { SERVER_KEY, PUBLIC_KEY, SECRET_KEY, KEY_COUNT };
 static const char *const KEY_NAMES[KEY_COUNT] = {"server.key", "public.key", "secret.key"};
-
-typedef struct key_paths {
-  char final[PATH_MAX];
-  char staged[PATH_MAX];
-  char replaced[PATH_MAX]; /* where an old key waits until all are in place */
-} key_paths;
 
 typedef struct keygen {
   const char *folder;
@@ -27,28 +18,15 @@ typedef struct keygen {
   bool force;
   cli_folders folders;
   cli_key_recipe recipe;
-  char staging[PATH_MAX]; /* empty until it exists */
-  key_paths paths[KEY_COUNT];
+  char paths[KEY_COUNT][PATH_MAX];
   sable_secret_key *secret;
   sable_public_key *public_key;
   sable_server_key *server;
 } keygen;
 
-static int cannot_write(const char *path) {
-  return CLI_FAIL("cannot write %s: %s", path, strerror(errno));
-}
-
-static int join(char path[PATH_MAX], const char *folder, const char *prefix, const char *name) {
-  if (snprintf(path, PATH_MAX, "%s/%s%s", folder, prefix, name) < PATH_MAX)
-    return CLI_DONE;
-  path[0] = '\0';
-  errno = ENAMETOOLONG;
-  return cannot_write(folder);
-}
-
 static int check_replaceable(const keygen *job) {
   for (size_t i = job->key_count; i-- > 0;) {
-    const char *path = job->paths[i].final;
+    const char *path = job->paths[i];
     struct stat existing;
     if (lstat(path, &existing) != 0)
       continue;
@@ -66,7 +44,7 @@ static int check_replaceable(const keygen *job) {
 
 /* New keys for an existing secret key must not end up beside another one. */
 static int check_same_secret(const keygen *job) {
-  const char *path = job->paths[SECRET_KEY].final;
+  const char *path = job->paths[SECRET_KEY];
   if (!job->from || access(path, F_OK) != 0)
     return CLI_DONE;
   sable_key_info ours = {.struct_size = sizeof ours};
@@ -78,59 +56,14 @@ static int check_same_secret(const keygen *job) {
   return CLI_DONE;
 }
 
-static int prepare_folders(keygen *job) {
+static int prepare_folder(keygen *job) {
   for (size_t i = 0; i < KEY_COUNT; i++)
-    CLI_TRY(join(job->paths[i].final, job->folder, "", KEY_NAMES[i]));
+    if (snprintf(job->paths[i], PATH_MAX, "%s/%s", job->folder, KEY_NAMES[i]) >= PATH_MAX)
+      return CLI_FAIL("cannot write %s: %s", job->folder, strerror(ENAMETOOLONG));
   CLI_TRY(check_same_secret(job));
   CLI_TRY(check_replaceable(job));
   CLI_TRY(cli_make_folders(&job->folders, job->folder));
-  CLI_TRY(join(job->staging, job->folder, "", ".sable-XXXXXX"));
-  if (!mkdtemp(job->staging)) {
-    job->staging[0] = '\0';
-    return cannot_write(job->folder);
-  }
-  for (size_t i = 0; i < KEY_COUNT; i++) {
-    CLI_TRY(join(job->paths[i].staged, job->staging, "", KEY_NAMES[i]));
-    CLI_TRY(join(job->paths[i].replaced, job->staging, "old-", KEY_NAMES[i]));
-  }
-  return CLI_DONE;
-}
-
-static int move_key(const key_paths *paths) {
-  if (rename(paths->final, paths->replaced) != 0 && errno != ENOENT)
-    return cannot_write(paths->final);
-  if (rename(paths->staged, paths->final) == 0)
-    return CLI_DONE;
-  const int status = cannot_write(paths->final);
-  (void)rename(paths->replaced, paths->final);
-  return status;
-}
-
-/* A secret key is always its owner's alone. */
-static void inherit_permissions(const keygen *job) {
-  struct stat old;
-  for (size_t i = 0; i < KEY_COUNT; i++) {
-    if (i == SECRET_KEY || stat(job->paths[i].final, &old) != 0)
-      continue;
-    const bool same_group = chown(job->paths[i].staged, (uid_t)-1, old.st_gid) == 0;
-    (void)chmod(job->paths[i].staged, old.st_mode & (same_group ? 0777 : 0707));
-  }
-}
-
-static int move_keys(const keygen *job) {
-  inherit_permissions(job);
-  size_t moved = 0;
-  while (moved < job->key_count && move_key(&job->paths[moved]) == CLI_DONE)
-    moved++;
-  for (size_t i = 0; i < moved; i++) {
-    if (moved == job->key_count) {
-      (void)unlink(job->paths[i].replaced);
-    } else {
-      (void)unlink(job->paths[i].final);
-      (void)rename(job->paths[i].replaced, job->paths[i].final);
-    }
-  }
-  return moved == job->key_count ? CLI_DONE : CLI_FAILED;
+  return cli_check(sable_file_check_output(job->paths[SERVER_KEY], SABLE_FILE_SERVER_KEY, true));
 }
 
 static int make_keys(keygen *job, const cli_arguments *arguments) {
@@ -143,20 +76,16 @@ static int make_keys(keygen *job, const cli_arguments *arguments) {
   if (!job->from)
     CLI_TRY(cli_make_secret_key(&job->secret, &job->recipe));
   CLI_TRY(cli_check(sable_secret_key_describe(&info, job->secret)));
-  CLI_TRY(prepare_folders(job));
+  CLI_TRY(prepare_folder(job));
   CLI_TRY(cli_make_other_keys(&job->public_key, &job->server, job->secret, &job->recipe));
-  if (!job->from)
-    CLI_TRY(cli_check(sable_secret_key_save(job->secret, job->paths[SECRET_KEY].staged, false)));
-  CLI_TRY(cli_check(sable_public_key_save(job->public_key, job->paths[PUBLIC_KEY].staged, false)));
-  CLI_TRY(cli_check(sable_server_key_save(job->server, job->paths[SERVER_KEY].staged, false)));
   if (cli_interrupted())
     return CLI_FAIL("stopped before the end; nothing was written");
   CLI_TRY(check_replaceable(job));
-  CLI_TRY(move_keys(job));
+  CLI_TRY(cli_check(sable_keys_save(job->from ? NULL : job->secret, job->public_key, job->server,
+                                    job->folder, job->force)));
   cli_note("wrote %s%s%s, for whoever encrypts; and %s, for whoever runs queries%s",
-           job->from ? "" : job->paths[SECRET_KEY].final,
-           job->from ? "" : ", which stays with you; ", job->paths[PUBLIC_KEY].final,
-           job->paths[SERVER_KEY].final,
+           job->from ? "" : job->paths[SECRET_KEY], job->from ? "" : ", which stays with you; ",
+           job->paths[PUBLIC_KEY], job->paths[SERVER_KEY],
            info.insecure ? "; these keys are INSECURE, and only for tests" : "");
   return CLI_DONE;
 }
@@ -165,9 +94,6 @@ static void clean_up(const keygen *job) {
   sable_secret_key_free(job->secret);
   sable_public_key_free(job->public_key);
   sable_server_key_free(job->server);
-  for (size_t i = 0; i < KEY_COUNT; i++)
-    (void)unlink(job->paths[i].staged);
-  (void)rmdir(job->staging);
   cli_remove_empty_folders(&job->folders);
 }
 

@@ -80,19 +80,13 @@ class Keys:
         )
 
     def save(self, folder: StrPath, *, force: bool = False) -> None:
-        """Writes those files, and makes the folder if need be."""
-        # An old secret key is the last thing to be replaced.
-        paths = {
-            key: Path(folder, f"{key._kind}.key") for key in (self.server, self.public, self.secret)
-        }
+        """Writes all of those files or none, and makes the folder if need be."""
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise FileError(f"cannot make the folder {folder}: {error.strerror}") from None
-        for path in paths.values():
-            call(lib.sable_file_check_output, c_path(path), lib.SABLE_FILE_SECRET_KEY, force)
-        for key, path in paths.items():
-            key.save(path, force=force)
+        handles = (key._handle for key in (self.secret, self.public, self.server))
+        call(lib.sable_keys_save, *handles, c_path(Path(folder)), force)
 
 
 def _pick(key: object, kinds: tuple[type[_K], ...], scheme: str | None) -> _K:

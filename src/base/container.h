@@ -36,6 +36,10 @@ sable_status sbl_writer_open(sbl_writer **writer, const char *path, sable_file_k
 sable_status sbl_writer_add(sbl_writer *writer, uint32_t tag, const void *bytes, size_t size);
 sable_status sbl_writer_commit(sbl_writer *writer);
 
+/* Commits all or none, of up to SBL_MOST_JOINT_WRITERS. */
+enum { SBL_MOST_JOINT_WRITERS = 3 };
+sable_status sbl_writers_commit(sbl_writer *const *writers, size_t count);
+
 /* Removes what was written unless it was committed. NULL is allowed. */
 void sbl_writer_free(sbl_writer *writer);
 

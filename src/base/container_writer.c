@@ -69,9 +69,17 @@ sable_status sbl_writer_add(sbl_writer *writer, uint32_t tag, const void *bytes,
   return put(writer, bytes, size);
 }
 
+sable_status sbl_writers_commit(sbl_writer *const *writers, size_t count) {
+  sable_output *outputs[SBL_MOST_JOINT_WRITERS] = {0};
+  for (size_t i = 0; i < count; i++) {
+    SBL_TRY(sbl_writer_add(writers[i], SBL_END_TAG, NULL, 0));
+    outputs[i] = writers[i]->output;
+  }
+  return sbl_outputs_commit(outputs, count);
+}
+
 sable_status sbl_writer_commit(sbl_writer *writer) {
-  SBL_TRY(sbl_writer_add(writer, SBL_END_TAG, NULL, 0));
-  return sable_output_commit(writer->output);
+  return sbl_writers_commit(&writer, 1);
 }
 
 void sbl_writer_free(sbl_writer *writer) {

@@ -13,10 +13,13 @@
 #include "base/random.h"
 #include "base/status.h"
 
+#define OPEN_FILES "/proc/self/fd/"
+
 struct sable_output {
   char *path; /* as it was given */
   sbl_destination destination;
-  char *temporary_path; /* NULL while there is no such file */
+  char temporary_path[PATH_MAX]; /* these two are empty while there is no such file */
+  char earlier_path[PATH_MAX];   /* a second name for the file that is being replaced */
   int descriptor;
   sable_file_kind kind;
   bool force;
@@ -31,24 +34,31 @@ static sable_status find_destination(sable_output *output) {
   return sbl_destination_find(&output->destination, output->path, output->kind, output->force);
 }
 
-static sable_status create_temporary(sable_output *output) {
+static sable_status pick_hidden_name(char path[PATH_MAX], const sable_output *output) {
   uint64_t suffix = 0;
   SBL_TRY(sbl_random_public(&suffix, sizeof suffix));
-  const size_t size = strlen(output->destination.folder) + sizeof ".sable-0123456789abcdef.tmp";
-  char *path = sbl_alloc(size, 1);
-  if (!path)
-    return SABLE_ERROR_MEMORY;
-  (void)snprintf(path, size, "%s.sable-%016" PRIx64 ".tmp", output->destination.folder, suffix);
+  if (snprintf(path, PATH_MAX, "%s.sable-%016" PRIx64 ".tmp", output->destination.folder, suffix) <
+      PATH_MAX)
+    return SABLE_OK;
+  path[0] = '\0';
+  errno = ENAMETOOLONG;
+  return cannot_write(output);
+}
+
+/* A file without a name vanishes with its process. NFS and FAT have none such. */
+static sable_status create_temporary(sable_output *output) {
   const bool owner_only = output->kind == SABLE_FILE_SECRET_KEY || output->destination.exists;
-  output->descriptor =
-      open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, owner_only ? 0600 : 0666);
-  if (output->descriptor < 0) {
-    const sable_status status = cannot_write(output);
-    sbl_free(path);
-    return status;
-  }
-  output->temporary_path = path;
-  return SABLE_OK;
+  const mode_t mode = owner_only ? 0600 : 0666;
+  if (access(OPEN_FILES, X_OK) == 0)
+    output->descriptor = open(output->destination.folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+  if (output->descriptor >= 0)
+    return SABLE_OK;
+  SBL_TRY(pick_hidden_name(output->temporary_path, output));
+  output->descriptor = open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (output->descriptor >= 0)
+    return SABLE_OK;
+  output->temporary_path[0] = '\0';
+  return cannot_write(output);
 }
 
 /* The group's bits go only to the same group. Some file systems keep neither. */
@@ -108,8 +118,8 @@ sable_status sable_output_write(sable_output *output, const void *bytes, size_t 
   return SABLE_OK;
 }
 
-sable_status sable_output_commit(sable_output *output) {
-  SBL_REQUIRE(output);
+/* Whatever a write has put off fails in fsync, so closing the file has nothing left to report. */
+static sable_status finish_writing(sable_output *output) {
   SBL_TRY(check_open(output));
   output->closed = true;
   if (fsync(output->descriptor) != 0)
@@ -117,21 +127,96 @@ sable_status sable_output_commit(sable_output *output) {
   /* Writing can take hours, and a key may have arrived meanwhile. */
   SBL_TRY(find_destination(output));
   inherit_permissions(output);
+  return SABLE_OK;
+}
+
+/* Where there are no hard links, the earlier file cannot be brought back. */
+static sable_status keep_earlier(sable_output *output) {
+  if (!output->destination.exists)
+    return SABLE_OK;
+  SBL_TRY(pick_hidden_name(output->earlier_path, output));
+  if (link(output->destination.path, output->earlier_path) == 0)
+    return SABLE_OK;
+  output->earlier_path[0] = '\0';
+  return errno == EPERM || errno == EOPNOTSUPP ? SABLE_OK : cannot_write(output);
+}
+
+static bool give_name(const sable_output *output, const char *path) {
+  char open_file[sizeof OPEN_FILES + 10];
+  (void)snprintf(open_file, sizeof open_file, OPEN_FILES "%u", (unsigned)output->descriptor);
+  return linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Only a rename replaces a file in one step, and it needs a name to start from. */
+static sable_status put_in_place(sable_output *output) {
+  if (!output->temporary_path[0]) {
+    if (!output->destination.exists) {
+      if (give_name(output, output->destination.path))
+        return SABLE_OK;
+      SBL_TRY(errno == EEXIST ? find_destination(output) : cannot_write(output));
+    }
+    SBL_TRY(pick_hidden_name(output->temporary_path, output));
+    if (!give_name(output, output->temporary_path)) {
+      output->temporary_path[0] = '\0';
+      return cannot_write(output);
+    }
+  }
   if (rename(output->temporary_path, output->destination.path) != 0)
     return cannot_write(output);
-  sbl_free(output->temporary_path);
-  output->temporary_path = NULL;
+  output->temporary_path[0] = '\0';
   return SABLE_OK;
+}
+
+/* If this fails too, the earlier file stays under its hidden name. */
+static void take_back(sable_output *output) {
+  if (output->earlier_path[0])
+    (void)rename(output->earlier_path, output->destination.path);
+  else if (!output->destination.exists)
+    (void)unlink(output->destination.path);
+  output->earlier_path[0] = '\0';
+}
+
+/* The new file is in place by now, so a failure here cannot be one of the commit. */
+static void sync_folder(const sable_output *output) {
+  const int folder = open(output->destination.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) {
+    (void)fsync(folder);
+    (void)close(folder);
+  }
+}
+
+sable_status sbl_outputs_commit(sable_output *const *outputs, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    SBL_TRY(finish_writing(outputs[i]));
+  for (size_t i = 0; i + 1 < count; i++)
+    SBL_TRY(keep_earlier(outputs[i]));
+  for (size_t i = 0; i < count; i++) {
+    const sable_status status = put_in_place(outputs[i]);
+    if (status != SABLE_OK) {
+      while (i-- > 0)
+        take_back(outputs[i]);
+      return status;
+    }
+  }
+  for (size_t i = 0; i < count; i++)
+    sync_folder(outputs[i]);
+  return SABLE_OK;
+}
+
+sable_status sable_output_commit(sable_output *output) {
+  SBL_REQUIRE(output);
+  return sbl_outputs_commit(&output, 1);
 }
 
 void sable_output_free(sable_output *output) {
   if (!output)
     return;
+  if (output->temporary_path[0])
+    (void)unlink(output->temporary_path);
+  if (output->earlier_path[0])
+    (void)unlink(output->earlier_path);
   if (output->descriptor >= 0)
     (void)close(output->descriptor);
-  if (output->temporary_path)
-    (void)unlink(output->temporary_path);
-  sbl_free(output->temporary_path);
   sbl_free(output->path);
   sbl_free(output);
 }

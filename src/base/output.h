@@ -8,4 +8,7 @@
 sable_status sbl_output_open(sable_output **output, const char *path, sable_file_kind kind,
                              bool force);
 
+/* Commits all or none. They get their names in this order, once all are on the disk. */
+sable_status sbl_outputs_commit(sable_output *const *outputs, size_t count);
+
 #endif

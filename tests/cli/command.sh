@@ -176,7 +176,7 @@ env --default-signal=INT "$program" encrypt --key k/secret.key --type a=u1 pipe 
 job=$!
 exec 3>pipe
 { echo a && yes 1 | head -n 200000; } >&3 # more than a pipe holds, so writing has begun
-[ "$(snapshot)" != "$before" ] || fail "encrypt has not begun its file"
+readlink "/proc/$job/fd/"* | grep -F "$(pwd -P)/" | grep -qv /pipe$ || fail "encrypt has not begun its file"
 kill -INT "$job"
 exec 3>&-
 status=0
