@@ -28,6 +28,7 @@ if(SABLE_SANITIZE)
 endif()
 
 sable_add_pytest(keys)
+sable_add_pytest(full_disk)
 
 sable_add_pytest(tables)
 sable_add_pytest(queries DEVICES cpu cuda)
