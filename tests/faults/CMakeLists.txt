@@ -3,7 +3,7 @@
 get_property(objects GLOBAL PROPERTY SABLE_OBJECTS)
 get_property(libraries GLOBAL PROPERTY SABLE_LINK_LIBRARIES)
 list(TRANSFORM libraries REPLACE "/(libz|libzstd)\\.so$" "/\\1.a")
-set(wrapped malloc calloc realloc posix_memalign free)
+set(wrapped malloc calloc realloc posix_memalign free sbl_grow)
 
 add_executable(faults_memory memory.c injector.c allocators.c
   keys.c ciphers.c tfhe.c integers.c tables.c vectors.c seal.c ../support/check.c ${objects})

@@ -1,6 +1,7 @@
 /* Scenarios of a device's own objects, and of block ciphers. */
 #include <string.h>
 
+#include "base/status.h"
 #include "scenario.h"
 
 enum { SIZE = 4096, PIECE = 1024 };
@@ -20,6 +21,12 @@ void scenario_runtime(void) {
   assert_string_equal(pinned, "text");
   sable_pinned_free(device, pinned);
   sable_buffer_free(test_stream, &buffer);
+
+  sable_output *output = NULL;
+  ATTEMPT(sable_output_open(&output, test_path("bytes")), &output);
+  TRY(sable_output_write(output, "text", 4));
+  TRY(sable_output_commit(output));
+  sable_output_free(output);
 }
 
 static uint8_t key[32];
@@ -28,21 +35,37 @@ static uint8_t clear[SIZE];
 
 /* `out` has room for a tag or padding. */
 static sable_status encrypt(sable_stream *stream, sable_cipher *cipher, uint8_t *out) {
-  const sable_cipher_info *info = sable_cipher_describe(cipher);
-  const sable_buffer in = sable_host(clear, SIZE);
-  const sable_buffer room = sable_host(out, SIZE + 16);
+  const sable_cipher_info *info = sable_cipher_info_of(cipher);
+  const sable_buffer in = sable_host_buffer(clear, SIZE);
+  const sable_buffer room = sable_host_buffer(out, SIZE + 16);
   return info->mode == SABLE_MODE_GCM
              ? sable_cipher_seal(stream, cipher, room, out + SIZE, 16, in, iv, 12, "aad", 3)
              : sable_cipher_encrypt(stream, cipher, room, NULL, in, iv, info->iv_size);
 }
 
 static sable_status decrypt(sable_cipher *cipher, sable_buffer out, const uint8_t *in) {
-  const sable_cipher_info *info = sable_cipher_describe(cipher);
+  const sable_cipher_info *info = sable_cipher_info_of(cipher);
   const bool pads = info->mode == SABLE_MODE_ECB || info->mode == SABLE_MODE_CBC;
-  const sable_buffer bytes = sable_host(in, SIZE + (pads ? info->block_size : 0));
+  const sable_buffer bytes = sable_host_buffer(in, SIZE + (pads ? info->block_size : 0));
   return info->mode == SABLE_MODE_GCM
              ? sable_cipher_open(test_stream, cipher, out, bytes, in + SIZE, 16, iv, 12, "aad", 3)
              : sable_cipher_decrypt(test_stream, cipher, out, NULL, bytes, iv, info->iv_size);
+}
+
+/* A failure may spoil input that the output overlaps, so each attempt writes it anew. */
+static sable_status shift_and_encrypt(sable_cipher *cipher, sable_buffer on_device) {
+  SBL_TRY(sable_buffer_write(test_stream, on_device, clear, SIZE));
+  return sable_cipher_encrypt(test_stream, cipher, sable_buffer_slice(on_device, 1, SIZE), NULL,
+                              sable_buffer_slice(on_device, 0, SIZE), iv, 16);
+}
+
+static void encrypt_overlapping(sable_cipher *cipher, sable_buffer on_device,
+                                const uint8_t *expected) {
+  uint8_t actual[SIZE + 1];
+  TRY(shift_and_encrypt(cipher, on_device));
+  TRY(sable_buffer_read(test_stream, actual, sizeof actual, on_device));
+  TRY(sable_stream_wait(test_stream));
+  assert_memory_equal(actual + 1, expected, SIZE);
 }
 
 static void use_cipher(const char *name, sable_buffer on_device) {
@@ -65,10 +88,16 @@ static void use_cipher(const char *name, sable_buffer on_device) {
   TRY(sable_buffer_read(test_stream, actual, SIZE, on_device));
   TRY(sable_stream_wait(test_stream));
   assert_memory_equal(actual, clear, SIZE);
+  if (info->mode == SABLE_MODE_CTR)
+    encrypt_overlapping(copy, on_device, expected);
   if (info->mode != SABLE_MODE_CBC)
     return;
-  TRY(sable_cipher_batch(test_stream, copy, SABLE_ENCRYPT, sable_host(actual, SIZE),
-                         sable_host(clear, SIZE), sable_host(iv, 2 * info->block_size),
+  TRY(sable_cipher_encrypt(test_stream, copy, sable_host_buffer(actual, sizeof actual), NULL,
+                           sable_buffer_slice(on_device, 0, SIZE), iv, info->iv_size));
+  assert_memory_equal(actual, expected, SIZE);
+  TRY(sable_cipher_batch(test_stream, copy, sable_host_buffer(actual, SIZE), SABLE_ENCRYPT,
+                         sable_host_buffer(clear, SIZE),
+                         sable_host_buffer(iv, 2 * info->block_size),
                          (size_t[]){PIECE, SIZE - PIECE}, 2));
   assert_memory_equal(actual, expected, PIECE);
 }

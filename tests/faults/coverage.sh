@@ -9,6 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 "$program" cpu stacks '*' "$work/failed"
+"$program" opencl stacks '@(runtime|ciphers)' "$work/failed" || [ $? -eq 77 ]
 
 # A site is known by its return address, which begins the line after the call.
 nm --defined-only "$@" | awk '$2 ~ /^[tT]$/ { print $3 }' >"$work/functions"
@@ -20,7 +21,7 @@ objdump --disassemble --no-show-raw-insn "$program" | awk -v work="$work" '
   pending { sites++; if ($1 in failed) reached++; else print "never failed:", pending; pending = "" }
   /^[0-9a-f]+ </ { caller = $2 }
   caller in ours && $2 ~ /^(call|bl)/ &&
-    $NF ~ /^<(sbl_(alloc|alloc_aligned|grow|copy_text|secret_alloc|buffer_upload)|sable_(buffer|pinned)_alloc)[.>]/ {
+    $NF ~ /^<(__wrap_)?(sbl_(alloc|alloc_aligned|grow|copy_text|secret_alloc|buffer_upload)|sable_(buffer|pinned)_alloc)[.>]/ {
     pending = caller " " $NF
   }
   END {

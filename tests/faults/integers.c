@@ -8,8 +8,19 @@ static void expect_integer(key_set keys, const sable_integers *integers, int64_t
   assert_int_equal(value, expected);
 }
 
+static void rearrange(key_set keys, const sable_integers *in) {
+  sable_integers *n[5];
+  MAKE(n[0],
+       sable_integers_from_clear(test_stream, &n[0], keys.server, SABLE_UNSIGNED, 3, "\6", 1, 1));
+  MAKE(n[1], sable_integers_slice(test_stream, &n[1], in, 1, 2));
+  MAKE(n[2], sable_integers_join(test_stream, &n[2], (const sable_integers *[]){n[0], n[1]}, 2));
+  MAKE(n[3], sable_integers_take(test_stream, &n[3], n[2], (size_t[]){2, 0}, 2));
+  MAKE(n[4], sable_integers_least(test_stream, &n[4], keys.server, n[3]));
+  expect_integer(keys, n[4], 4);
+}
+
 void scenario_integers(void) {
-  const key_set keys = make_tfhe_keys(0);
+  const key_set keys = make_tfhe_keys(NULL);
   const char *path = test_path("integers");
   const uint8_t values[] = {7, 2, 4};
   sable_integers *n[9];
@@ -19,7 +30,9 @@ void scenario_integers(void) {
   MAKE(n[0], sable_integers_load(test_stream, &n[0], path));
   MAKE(n[1], sable_integers_sum(test_stream, &n[1], keys.server, n[0]));
   expect_integer(keys, n[1], 13);
-  TRY(sable_integers_encrypt_public(path, keys.public_key, SABLE_UNSIGNED, 3, values, 1, 1));
+  rearrange(keys, n[0]);
+  TRY(sable_integers_encrypt_to_file_public(path, keys.public_key, SABLE_UNSIGNED, 3, values, 1,
+                                            1));
   MAKE(n[2], sable_integers_receive(test_stream, &n[2], keys.server, path));
   MAKE(n[3], sable_integers_constant(&n[3], SABLE_UNSIGNED, 3, values + 1, 1));
   MAKE(n[4], sable_integers_add_checked(test_stream, &n[4], &n[5], keys.server, n[2], n[3]));
@@ -70,7 +83,7 @@ static void record_comparison(sable_expression *e) {
 
 /* A failure sticks to an expression, so each attempt makes a new one. */
 static sable_status record(sable_expression **e, void (*add_terms)(sable_expression *),
-                           sable_form form) {
+                           sable_expression_form form) {
   SBL_TRY(sable_expression_create(e));
   sable_expression_set_form(*e, form);
   add_terms(*e);
@@ -82,7 +95,7 @@ static sable_status record(sable_expression **e, void (*add_terms)(sable_express
   return status;
 }
 
-static void simulate(sable_form form) {
+static void simulate(sable_expression_form form) {
   static const int64_t expected[OUTPUT_COUNT] = {X * Y, 0, X / Y, X % 7, X * 7,     -13,    Y << Y,
                                                  -X,    X, 0,     -Y,    X + Y + Y, ~X & Y, 6};
   const sable_clear_input inputs[] = {{&(int16_t){X}, 2, 1}, {&(int16_t){Y}, 2, 1}};
@@ -99,13 +112,13 @@ static void simulate(sable_form form) {
 void scenario_expressions(void) {
   simulate(SABLE_FORM_FEWEST_BOOTSTRAPS);
   simulate(SABLE_FORM_SHALLOW);
-  const key_set keys = make_tfhe_keys(0);
+  const key_set keys = make_tfhe_keys(NULL);
   sable_expression *e = NULL;
   sable_integers *in = NULL;
   sable_integers *out = NULL;
-  sable_cost cost = {.struct_size = sizeof cost};
+  sable_expression_cost cost = {.struct_size = sizeof cost};
   MAKE(e, record(&e, record_comparison, SABLE_FORM_AUTO));
-  TRY(sable_expression_cost(test_stream, &cost, NULL, e, 1));
+  TRY(sable_expression_explain(test_stream, &cost, NULL, e, 1));
   assert_true(cost.bootstraps > 0);
   MAKE(in, sable_integers_encrypt(test_stream, &in, keys.secret, SABLE_UNSIGNED, 4, "\5", 1, 1));
   MAKE(out, sable_expression_run(test_stream, &out, 1, keys.server, e,
@@ -117,7 +130,8 @@ void scenario_expressions(void) {
 enum { FIRST_KEYSTREAM_BYTE = 0x66 };
 
 void scenario_transciphering(void) {
-  const key_set keys = make_tfhe_keys(SABLE_TFHE_KEY_TRANSCIPHER);
+  const sable_tfhe_key_options options = {sizeof options, .transcipher = true};
+  const key_set keys = make_tfhe_keys(&options);
   const uint8_t aes_key[16] = {0};
   const uint8_t ciphertext = 42 ^ FIRST_KEYSTREAM_BYTE;
   const char *path = test_path("transciphered");

@@ -1,13 +1,13 @@
 /* The keys of the scenarios. */
 #include "scenario.h"
 
-key_set make_tfhe_keys(uint32_t extras) {
+key_set make_tfhe_keys(const sable_tfhe_key_options *options) {
   key_set keys;
   sable_tfhe_params params = {.struct_size = sizeof params};
   TRY(sable_tfhe_params_named(&params, "insecure-test"));
   MAKE(keys.secret, sable_tfhe_secret_key_generate(&keys.secret, &params));
   MAKE(keys.public_key, sable_tfhe_public_key_generate(&keys.public_key, keys.secret));
-  MAKE(keys.server, sable_tfhe_server_key_generate_with(&keys.server, keys.secret, extras));
+  MAKE(keys.server, sable_tfhe_server_key_generate(&keys.server, keys.secret, options));
   return keys;
 }
 
@@ -32,6 +32,7 @@ key_set through_files(key_set keys) {
   TRY(sable_file_describe_key(&info, path));
   TRY(sable_file_describe(&(sable_file_info){.struct_size = sizeof(sable_file_info)}, path));
   TRY(sable_file_verify(path));
+  TRY(sable_keys_save(keys.secret, keys.public_key, keys.server, test_path("."), true));
   TRY(sable_server_key_prepare(test_stream, keys.server));
   return keys;
 }

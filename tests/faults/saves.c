@@ -34,8 +34,8 @@ static sable_status write_bytes(void) {
 
 static sable_status write_rows(void) {
   sable_table_writer *rows = NULL;
-  SBL_TRY(sable_table_writer_open(&rows, bfv_secret, sable_table_schema(table), OUT));
-  sable_status status = sable_table_writer_add(rows, (const void *[]){&(uint64_t){1}}, 1);
+  SBL_TRY(sable_table_writer_open(&rows, OUT, bfv_secret, sable_table_schema(table)));
+  sable_status status = sable_table_writer_add(rows, (const void *[]){&(uint64_t){1}}, NULL, 1);
   if (status == SABLE_OK)
     status = sable_table_writer_commit(rows);
   sable_table_writer_free(rows);
@@ -57,7 +57,7 @@ static const sable_clear_column COLUMN = {"a", SABLE_CELLS_TEXT, (const char *co
   X(server_key, sable_server_key_save(bfv_server, OUT, true)) \
   X(packed, sable_tfhe_packed_save(packed, OUT)) \
   X(integers, sable_integers_save(test_stream, integers, OUT)) \
-  X(public_integers, sable_integers_encrypt_public(OUT, public_key, SABLE_UNSIGNED, 2, BYTES, 1, 1)) \
+  X(public_integers, sable_integers_encrypt_to_file_public(OUT, public_key, SABLE_UNSIGNED, 2, BYTES, 1, 1)) \
   X(vectors, sable_vectors_save(test_stream, vectors, OUT)) \
   X(csv, sable_table_encrypt_csv(OUT, secret, "t.csv", NULL)) \
   X(columns, sable_table_encrypt_columns(OUT, secret, &COLUMN, 1, 1, NULL)) \
@@ -125,7 +125,9 @@ static int make_objects(void **state) {
   assert_ok(sable_tfhe_params_named(&params, "insecure-test"));
   assert_ok(sable_tfhe_secret_key_generate(&secret, &params));
   assert_ok(sable_tfhe_public_key_generate(&public_key, secret));
-  assert_ok(sable_tfhe_server_key_generate_with(&server, secret, SABLE_TFHE_KEY_TRANSCIPHER));
+  assert_ok(sable_tfhe_server_key_generate(
+      &server, secret,
+      &(sable_tfhe_key_options){sizeof(sable_tfhe_key_options), .transcipher = true}));
   assert_ok(sable_tfhe_packed_encrypt(&packed, secret, &(uint32_t){1}, 1));
   assert_ok(sable_integers_encrypt(test_stream, &integers, secret, SABLE_UNSIGNED, 2, BYTES, 1, 1));
   assert_ok(sable_wrap_key(&wrapped, secret, BYTES, sizeof BYTES));

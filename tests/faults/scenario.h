@@ -27,10 +27,11 @@
 #define FREED(name) sable_##name *: sable_##name##_free
 #define FREE_FUNCTION(handle) _Generic(handle, \
   FREED(stream), FREED(event), FREED(secret_key), FREED(public_key), FREED(server_key), \
-  FREED(tfhe_blocks), FREED(tfhe_packed), FREED(tfhe_booleans), FREED(bits), FREED(selectors), \
-  FREED(pages), FREED(integers), FREED(expression), FREED(schema), FREED(table), FREED(query), \
-  FREED(partial), FREED(result), FREED(answer), FREED(vectors), FREED(plaintexts), FREED(matrix), \
-  FREED(ckks_function), FREED(evaluator), FREED(wrapped_key), FREED(transcipher), FREED(cipher), \
+  FREED(tfhe_blocks), FREED(tfhe_packed), FREED(tfhe_booleans), FREED(lookup_bits), \
+  FREED(lookup_selectors), FREED(lookup_pages), FREED(integers), FREED(expression), \
+  FREED(schema), FREED(table), FREED(query), FREED(partial), FREED(result), FREED(answer), \
+  FREED(vectors), FREED(plaintexts), FREED(ckks_matrix), FREED(ckks_function), \
+  FREED(ckks_evaluator), FREED(wrapped_key), FREED(transcipher), FREED(cipher), \
   FREED(seal_context), FREED(seal_public_key), FREED(seal_relin_keys), FREED(seal_galois_keys), \
   FREED(seal_plaintext), FREED(seal_ciphertext))
 /* clang-format on */
@@ -46,7 +47,7 @@ typedef struct key_set {
 } key_set;
 
 /* Keys of the set "insecure-test". */
-key_set make_tfhe_keys(uint32_t extras);
+key_set make_tfhe_keys(const sable_tfhe_key_options *options);
 key_set make_rlwe_keys(const sable_rlwe_params *params, const sable_rlwe_key_options *options);
 key_set through_files(key_set keys);
 

@@ -35,11 +35,11 @@ static server load_keys(const client *owner) {
   TRY(sable_seal_identify(&info, params.bytes, params.size));
   assert_int_equal(info.kind, SABLE_SEAL_PARAMETERS);
   MAKE(s.context, sable_seal_context_load(&s.context, NULL, params.bytes, params.size, &insecure));
-  MAKE(s.public_key, sable_seal_public_key_load(s.context, &s.public_key, NULL, public_key.bytes,
+  MAKE(s.public_key, sable_seal_public_key_load(&s.public_key, NULL, s.context, public_key.bytes,
                                                 public_key.size));
-  MAKE(s.relin, sable_seal_relin_keys_load(s.context, &s.relin, NULL, relin.bytes, relin.size));
+  MAKE(s.relin, sable_seal_relin_keys_load(&s.relin, NULL, s.context, relin.bytes, relin.size));
   MAKE(s.galois,
-       sable_seal_galois_keys_load(s.context, &s.galois, NULL, galois.bytes, galois.size));
+       sable_seal_galois_keys_load(&s.galois, NULL, s.context, galois.bytes, galois.size));
   file_free(public_key);
   file_free(relin);
   file_free(galois);

@@ -57,8 +57,8 @@ static sable_status decrypt_table(size_t *row_count, key_set keys, const sable_t
 static sable_status write_rows(const char *path, key_set keys, const sable_schema *schema,
                                const void *const *columns) {
   sable_table_writer *writer = NULL;
-  SBL_TRY(sable_table_writer_open_public(&writer, keys.public_key, schema, path));
-  sable_status status = sable_table_writer_add(writer, columns, 1);
+  SBL_TRY(sable_table_writer_open_public(&writer, path, keys.public_key, schema));
+  sable_status status = sable_table_writer_add(writer, columns, NULL, 1);
   if (status == SABLE_OK)
     status = sable_table_writer_commit(writer);
   sable_table_writer_free(writer);
@@ -102,7 +102,7 @@ static sable_answer *answer_in_shares(key_set keys, const sable_table *table, co
   for (uint32_t i = 0; i < 2; i++) {
     uint64_t first = 0;
     uint64_t count = 0;
-    TRY(sable_query_share(query, &first, &count, i, 2));
+    TRY(sable_query_share(&first, &count, query, i, 2));
     MAKE(shares[i],
          sable_query_run(test_stream, &shares[i], keys.server, query, first, count, NULL));
   }
@@ -142,7 +142,7 @@ static void use_columns(key_set keys) {
 }
 
 void scenario_tfhe_tables(void) {
-  const key_set keys = make_tfhe_keys(0);
+  const key_set keys = make_tfhe_keys(NULL);
   use_tables(keys);
   use_columns(keys);
 }
@@ -151,6 +151,7 @@ void scenario_tfhe_tables(void) {
 static void explain_everything(key_set keys, const sable_table *table,
                                const sable_table *parameters) {
   static const char *const queries[] = {
+      "SELECT max(a), min(d) FROM t WHERE a <> 1 OR d >= 1 OR d <= a OR a > d OR a = d",
       "SELECT c, count(*), avg(a), min(a), max(d) FROM t WHERE s = 'x' OR a IN (1, 2) GROUP BY c",
       "SELECT CASE WHEN a IS NULL THEN 1 ELSE a / 2 END AS \"x y\", a * d, -abs(d), s "
       "FROM t WHERE c = 'red' AND NOT d BETWEEN 1 AND 2 AND s <> 'it''s' AND a < :who"};
@@ -164,7 +165,7 @@ static void explain_everything(key_set keys, const sable_table *table,
 }
 
 void scenario_tfhe_queries(void) {
-  const key_set keys = make_tfhe_keys(0);
+  const key_set keys = make_tfhe_keys(NULL);
   sable_schema *types = NULL;
   MAKE(types, sable_schema_create(&types));
   TRY(sable_schema_add(types, "c", "category"));
@@ -215,8 +216,10 @@ static key_set make_table_keys(sable_scheme scheme, uint32_t depth) {
 void scenario_bfv_tables(void) {
   const key_set keys = make_table_keys(SABLE_SCHEME_BFV, 1);
   use_tables(keys);
-  expect_answer(keys, test_path("first"), "SELECT sum(a * a - 2 * a) AS s, avg(a) AS m FROM t",
-                "s,m\n-1,1.5\n");
+  expect_answer(keys, test_path("first"),
+                "SELECT sum(a * a - 2 * a) AS s, avg(a) AS m, sum(a * 10000000000000000000000 + "
+                "10000000000000000000000) AS big FROM t",
+                "s,m,big\n-1,1.5,50000000000000000000000\n");
 }
 
 void scenario_ckks_tables(void) {

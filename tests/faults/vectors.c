@@ -26,11 +26,11 @@ static sable_vectors *compute(key_set keys, const sable_plaintexts *plain) {
   STEP(sable_vectors_multiply, keys.server, x, x);
   const sable_vectors *square = v;
   STEP(sable_vectors_multiply_plain, x, plain);
-  STEP(sable_vectors_multiply_integer, in, 3);
+  STEP(sable_vectors_multiply_clear, in, 3);
   STEP(sable_vectors_subtract, in, square);
   STEP(sable_vectors_add_plain, in, plain);
   STEP(sable_vectors_negate, in);
-  STEP(sable_vectors_subtract_integer, in, 1);
+  STEP(sable_vectors_subtract_clear, in, 1);
   STEP(sable_vectors_negate, in);
   STEP(sable_vectors_join, (const sable_vectors *[]){in, x}, 2);
   STEP(sable_vectors_sum, in);
@@ -121,37 +121,39 @@ void scenario_ckks_vectors(void) {
   const sable_plaintexts *plain = encode_reals(keys);
   sable_vectors *v = compute(keys, plain);
   const sable_vectors *in = NULL;
-  STEP(sable_ckks_add_constant, in, 0, 1);
+  STEP(sable_ckks_add_clear, in, 0, 1);
   STEP(sable_vectors_conjugate, keys.server, in);
-  STEP(sable_ckks_multiply_constant, in, 0, 0.5);
+  STEP(sable_ckks_multiply_clear, in, 0, 0.5);
   STEP(sable_ckks_assume_magnitude, in, 2);
   STEP(sable_vectors_inner_product_plain, keys.server, in, plain);
   expect_first(keys, v, 0.125);
 }
 
-static void multiply_by(const sable_matrix_shape *shape, const double *values, double expected) {
+static void multiply_by(const sable_ckks_matrix_shape *shape, const double *values,
+                        double expected) {
   const sable_rlwe_params params = ckks_params(1);
-  sable_matrix_plan plan = {.struct_size = sizeof plan};
-  TRY(sable_matrix_plan_for(&plan, shape));
+  sable_ckks_matrix_plan plan = {.struct_size = sizeof plan};
+  TRY(sable_ckks_matrix_plan_of(&plan, shape));
   const sable_rlwe_key_options options = {sizeof options, plan.steps, plan.step_count,
                                           .stream = NULL};
   const key_set keys = make_rlwe_keys(&params, &options);
-  sable_matrix *matrix = NULL;
-  MAKE(matrix, sable_matrix_encode(test_stream, &matrix, sable_secret_key_context(keys.secret),
-                                   shape, values, 1, NULL));
+  sable_ckks_matrix *matrix = NULL;
+  MAKE(matrix, sable_ckks_matrix_encode(test_stream, &matrix, sable_secret_key_context(keys.secret),
+                                        shape, values, 1, NULL));
   sable_vectors *v = encrypt_reals(keys);
   const sable_vectors *in = NULL;
-  STEP(sable_matrix_multiply, keys.server, matrix, in);
+  STEP(sable_ckks_matrix_multiply, keys.server, matrix, in);
   expect_first(keys, v, expected);
 }
 
 void scenario_matrices(void) {
   const double values[4 * SLOTS] = {1, 4, 0, 0, 3};
-  const size_t size = sizeof(sable_matrix_shape);
-  multiply_by(&(sable_matrix_shape){size, .row_count = 2, .column_count = SLOTS}, values, -0.5);
-  multiply_by(
-      &(sable_matrix_shape){size, (int64_t[]){0, 1, 2, 3}, 4, .slot_count = SLOTS, .baby_count = 2},
-      values, -0.25);
+  const size_t size = sizeof(sable_ckks_matrix_shape);
+  multiply_by(&(sable_ckks_matrix_shape){size, .row_count = 2, .column_count = SLOTS}, values,
+              -0.5);
+  multiply_by(&(sable_ckks_matrix_shape){size, (int64_t[]){0, 1, 2, 3}, 4, .slot_count = SLOTS,
+                                         .baby_count = 2},
+              values, -0.25);
 }
 
 static double cube(double x, void *context) {
@@ -189,22 +191,23 @@ void scenario_functions(void) {
 }
 
 void scenario_bootstrap(void) {
-  const sable_bootstrap_needs needs = {sizeof needs, .depth = 2, .polynomial_size = SIZE,
-                                       .allow_insecure = true};
+  const sable_ckks_bootstrap_needs needs = {sizeof needs, .depth = 2, .polynomial_size = SIZE,
+                                            .allow_insecure = true};
   sable_rlwe_params params = {.struct_size = sizeof params};
   key_set keys = {0};
-  TRY(sable_bootstrap_params_choose(&params, &needs));
+  TRY(sable_ckks_bootstrap_params_choose(&params, &needs));
   MAKE(keys.secret, sable_rlwe_secret_key_generate(&keys.secret, &params));
   const sable_rlwe_key_options on_device = {sizeof on_device, .stream = test_stream};
-  MAKE(keys.server, sable_bootstrap_key_generate(&keys.server, keys.secret, SLOTS, &on_device));
-  const sable_evaluator_options options = {sizeof options, SLOTS, .real = true};
-  sable_evaluator *evaluator = NULL;
-  MAKE(evaluator, sable_evaluator_create(test_stream, &evaluator, keys.server, &options));
+  MAKE(keys.server,
+       sable_ckks_bootstrap_key_generate(&keys.server, keys.secret, SLOTS, &on_device));
+  const sable_ckks_evaluator_options options = {sizeof options, SLOTS, .real = true};
+  sable_ckks_evaluator *evaluator = NULL;
+  MAKE(evaluator, sable_ckks_evaluator_create(test_stream, &evaluator, keys.server, &options));
   sable_vectors *v = encrypt_reals(keys);
   const sable_vectors *in = NULL;
   STEP(sable_vectors_join, (const sable_vectors *[]){in, in}, 2);
-  STEP(sable_vectors_drop_to_level, in, SABLE_BOOTSTRAP_ENTRY_LEVEL);
-  STEP(sable_evaluator_multiply, evaluator, in, in);
-  STEP(sable_evaluator_multiply_constant, evaluator, in, 0.5, 0);
+  STEP(sable_vectors_drop_to_level, in, SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
+  STEP(sable_ckks_evaluator_multiply, evaluator, in, in);
+  STEP(sable_ckks_evaluator_multiply_clear, evaluator, in, 0.5, 0);
   expect_first(keys, v, 0.125);
 }
