@@ -1,137 +1,146 @@
 // The dependent steps of one ciphertext on a cluster of eight multiprocessors.
 //
-// A polynomial's 1024 points are a square: point n + 32 m is in row m of column n, and frequency
-// k + 32 l in row l of column k. A transform is a 32-point DFT down the columns, a twiddle, a
-// transposition and a second such DFT. A block has four columns of both polynomials, and a thread
-// one row of one column, so the key product and the digits are its own. A DFT is one butterfly and
-// one product on the tensor cores, which has a far shorter chain of latencies than five levels.
-// Only the two transpositions of a step leave the block.
-//
-// Rows and columns are held with the even ones first; a `place` counts them in that order.
+// A polynomial's 1024 points are a square: point c + 32 r is in row r of column c, and frequency
+// k + 32 l in row l of column k. A transform is a 32-point DFT down the columns, a transposition
+// and a second such DFT. A warp has one column of both polynomials, and a lane one row of it, so
+// the key product and the digits are its own. A DFT is two small products on the tensor cores,
+// which also move values between lanes. So only the two transpositions of a step leave the
+// registers, and there is no block barrier.
 #include "cuda/torus/tuned/group4_sums.cuh"
 
 namespace sbl::cuda::tuned::group4 {
 namespace {
 
-constexpr int side = 32;
+constexpr int side = warp_size;
 constexpr int block_columns = side / cluster_blocks;
 
-__device__ int index_at(int place) {
-  return place % 16 * 2 + place / 16;
+// Lane 4g + t has row g + 8t.
+__device__ int row_of(int lane) {
+  return lane / 4 + lane % 4 * 8;
 }
 
 // One point or frequency of both polynomials.
 struct Pair {
   double2 mask;
   double2 body;
-
-  __device__ Pair times(double2 factor) const {
-    return {multiply(mask, factor), multiply(body, factor)};
-  }
 };
 
-// A block's columns as the tensor cores take them. A cell is one part of the mask and of the body.
-struct Columns {
-  double2 cells[side * block_columns * 2];
+// Multiplies a complex 8 x 8 matrix by another from the left. Lane 4g + t brings rows t and t + 4
+// of its column g, and those columns of the factor's row g. It gets columns 2t and 2t + 1 of row g.
+__device__ __forceinline__ void apply_matrix(double2 (&values)[2], const double2 (&factor)[2]) {
+  const double parts[4] = {factor[0].x, factor[0].y, factor[1].x, factor[1].y};
+  const RealTile real = multiply_tiles(parts, {values[0].x, values[1].x});
+  const RealTile imaginary = multiply_tiles(parts, {values[0].y, values[1].y});
+  values[0] = {real.upper.x - imaginary.lower.x, real.lower.x + imaginary.upper.x};
+  values[1] = {real.upper.y - imaginary.lower.y, real.lower.y + imaginary.upper.y};
+}
 
-  // The shuffle keeps stores by row and loads by column both free of bank conflicts.
-  __device__ double2 &at(int row_place, int column, int part) {
-    return cells[row_place / 4 * warp_size + column * 8 +
-                 ((part * 4 + row_place % 4) ^ (2 * column))];
-  }
-};
-
-// Columns that the cluster's blocks fill.
-struct Inbox {
-  Columns columns;
-  Arrival arrival;
-};
-
-using Feed = SumFeed<chain_threads, 2>;
-
-struct Shared {
-  Feed::Buffers sums;
-  Columns points;
-  Columns spectra;
-  Inbox forward;
-  Inbox backward;
-};
-
-// The DFT down a block's columns. A thread gets the row and column that it owns.
+// The DFT between a warp's rows and the 32 columns on the other side of a transposition.
+//
+// Row g + 8t adds to column u + 4m with the factor psi^exponent(row, column), which takes in the
+// twist and the twiddles. It splits into three: one of t and u, one of g and u, and one of g and m.
 class ColumnDft {
 public:
-  __device__ explicit ColumnDft(const RootTable &roots)
-      : lane_(threadIdx.x % warp_size), sign_(index_at(threadIdx.x / 4) % 2 ? -1 : 1) {
+  template <class Exponent>
+  __device__ ColumnDft(const RootTable &roots, int lane, Exponent exponent) {
+    const auto of_four = [&](int t, int u) { return exponent(8 * t, u) - exponent(0, u); };
+    const auto of_eight = [&](int g, int m) { return exponent(g, 4 * m) - exponent(g, 0); };
+    const int high = lane / 4;
+    const int low = lane % 4;
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-      matrix_[i] = roots.power(root_count / side * index_at(threadIdx.x / 4) * index_at(place(i)));
+    for (int i = 0; i < 2; i++) {
+      out_four_[i] = high % 2 == i ? roots.power(of_four(low, high / 2)) : double2{};
+      out_twiddles_[i] = roots.power(exponent(2 * low + i, high / 2));
+      out_eight_[i] = roots.power(of_eight(2 * low + i, high));
+      in_eight_[i] = roots.power(-of_eight(high, low + 4 * i));
+    }
+    in_twiddle_ = roots.power(-exponent(high, low));
+    const double2 factor = roots.power(-of_four(high / 2, low));
+    in_four_ = high % 2 ? double2{factor.y, factor.x} : double2{factor.x, -factor.y};
   }
 
-  template <bool Backward> __device__ __forceinline__ Pair transform(Columns &columns) const {
-    double masks[4];
-    double bodies[4];
+  // From a lane's row to the column of the lane's own number.
+  __device__ __forceinline__ Pair from_rows(const Pair &pair) const {
+    double2 values[2] = {pair.mask, pair.body};
+    apply_matrix(values, out_four_);
 #pragma unroll
-    for (int i = 0; i < 4; i++) { // rows 16 apart have the same factor, up to the sign
-      const double2 upper = columns.at(place(i), lane_ / 8, lane_ / 4 % 2);
-      const double2 lower = columns.at(place(i) + 8, lane_ / 8, lane_ / 4 % 2);
-      masks[i] = fma(sign_, lower.x, upper.x);
-      bodies[i] = fma(sign_, lower.y, upper.y);
-    }
-    const PartProducts mask = multiply_matrices(matrix_, masks);
-    const PartProducts body = multiply_matrices(matrix_, bodies);
-    if (Backward)
-      return {mask.with_left_conjugated(), body.with_left_conjugated()};
-    return {mask.value(), body.value()};
+    for (int i = 0; i < 2; i++)
+      values[i] = multiply(values[i], out_twiddles_[i]);
+    apply_matrix(values, out_eight_);
+    return {values[0], values[1]};
+  }
+
+  // The way back, with conjugate factors. Lane 8u + 4p + m brings columns u + 4m and u + 4m + 16
+  // of polynomial p.
+  __device__ __forceinline__ Pair to_rows(double2 first, double2 second) const {
+    double2 values[2] = {first, second};
+    apply_matrix(values, in_eight_);
+    const double2 mask = multiply(values[0], in_twiddle_);
+    const double2 body = multiply(values[1], in_twiddle_);
+    const RealTile rows = multiply_tiles({mask.x, body.x, mask.y, body.y}, in_four_);
+    return {rows.upper, rows.lower};
   }
 
 private:
-  __device__ int place(int i) const {
-    return lane_ % 4 + i % 2 * 4 + i / 2 * 16;
-  }
-
-  int lane_;
-  double sign_;
-  double2 matrix_[4];
+  double2 out_four_[2]; // zero between the two polynomials
+  double2 out_twiddles_[2];
+  double2 out_eight_[2];
+  double2 in_eight_[2];
+  double2 in_twiddle_;
+  double2 in_four_; // as a real matrix
 };
 
-// Hands a thread's pair to the whole block.
-__device__ __forceinline__ void share(Columns &columns, const Pair &pair) {
-  columns.at(threadIdx.x / 4, threadIdx.x % 4, 0) = {pair.mask.x, pair.body.x};
-  columns.at(threadIdx.x / 4, threadIdx.x % 4, 1) = {pair.mask.y, pair.body.y};
-  __syncthreads();
-}
+// What the cluster's warps send to those of one block.
+struct alignas(128) Inbox {
+  double2 cells[side][2][block_columns];
+  Arrival arrival;
 
-// Sends a thread's pair to the block that has its row as a column. An inbox is free again by
-// then: its block read it before it sent what this one has since waited for.
+  // The shuffle keeps a warp's loads free of bank conflicts.
+  __device__ double2 *cell(int from_column, int polynomial, int to_warp) {
+    return &cells[from_column][polynomial][to_warp ^ (from_column / 4 % 4)];
+  }
+};
+
+// An inbox is free again when a warp sends to it: all warps read theirs before they sent what this
+// one has since waited for.
 class Transposition {
 public:
-  __device__ Transposition(Inbox &inbox, int column_place) : inbox_(inbox) {
-    const int row_place = threadIdx.x / 4;
-    const int rank = row_place / block_columns;
-    for (int part = 0; part < 2; part++)
-      cells_[part] =
-          address_in_block(&inbox.columns.at(column_place, row_place % block_columns, part), rank);
-    arrival_ = address_in_block(&inbox.arrival, rank);
+  __device__ Transposition(Inbox &inbox, int column, int lane)
+      : inbox_(inbox),
+        incoming_(inbox.cell(lane / 8 + lane % 4 * 4, lane / 4 % 2, column % block_columns)),
+        outgoing_(
+            address_in_block(inbox.cell(column, 0, lane % block_columns), lane / block_columns)),
+        arrival_(address_in_block(&inbox.arrival, lane / block_columns)) {
     if (threadIdx.x == 0)
       inbox.arrival.initialize();
   }
 
+  // Sends a pair to the column of the lane's own number.
   __device__ __forceinline__ void post(const Pair &pair) const {
-    send(cells_[0], arrival_, {pair.mask.x, pair.body.x});
-    send(cells_[1], arrival_, {pair.mask.y, pair.body.y});
+    send(outgoing_, arrival_, pair.mask);
+    send(outgoing_ + sizeof inbox_.cells[0][0], arrival_, pair.body);
     if (threadIdx.x == 0)
-      inbox_.arrival.expect(sizeof(Columns));
+      inbox_.arrival.expect(sizeof inbox_.cells);
   }
 
-  __device__ __forceinline__ Columns &receive(uint32_t step) const {
+  __device__ __forceinline__ Pair receive(uint32_t step, const ColumnDft &dft) const {
     inbox_.arrival.wait(step);
-    return inbox_.columns;
+    return dft.to_rows(incoming_[0], incoming_[side * block_columns]);
   }
 
 private:
   Inbox &inbox_;
-  uint32_t cells_[2];
+  const double2 *incoming_;
+  uint32_t outgoing_;
   uint32_t arrival_;
+};
+
+using Feed = SumFeed<chain_threads, 4>;
+
+struct Shared {
+  Feed::Buffers sums;
+  Inbox spectra;
+  Inbox points;
 };
 
 __global__ __launch_bounds__(chain_threads,
@@ -140,19 +149,17 @@ __global__ __launch_bounds__(chain_threads,
   Shared &shared = dynamic_shared<Shared>();
   const uint32_t item = blockIdx.x / cluster_blocks;
   const int rank = blockIdx.x % cluster_blocks;
-  const int column_place = rank * block_columns + threadIdx.x % block_columns;
-  const int column = index_at(column_place);
-  const int row = index_at(threadIdx.x / block_columns);
+  const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0); // known to be uniform
+  const int lane = threadIdx.x % warp_size;
+  const int column = rank * block_columns + warp;
+  const ColumnDft points(*batch.roots, lane,
+                         [&](int r, int k) { return (column + side * r) * (4 * k + 1); });
+  const ColumnDft spectra(*batch.roots, lane, [](int l, int c) { return -4 * side * l * c; });
+  const Transposition to_spectra(shared.spectra, column, lane);
+  const Transposition to_points(shared.points, column, lane);
 
-  const ColumnDft dft(*batch.roots);
-  const double2 twist = batch.roots->power(side * row);
-  const double2 forward_twiddle = batch.roots->power(column * (4 * row + 1));
-  const double2 backward_twiddle = batch.roots->power(-row * (4 * column + 1));
-  const Transposition to_spectra(shared.forward, column_place);
-  const Transposition to_points(shared.backward, column_place);
-
-  uint64_t *mask_words = batch.polynomial(item, 0) + column + side * row;
-  uint64_t *body_words = batch.polynomial(item, 1) + column + side * row;
+  uint64_t *mask_words = batch.polynomial(item, 0) + column + side * row_of(lane);
+  uint64_t *body_words = batch.polynomial(item, 1) + column + side * row_of(lane);
   Pair pair = {{first_digit(mask_words[0]), first_digit(mask_words[point_count])},
                {first_digit(body_words[0]), first_digit(body_words[point_count])}};
   Feed feed(shared.sums, batch, sums, item, rank * chain_threads);
@@ -161,16 +168,15 @@ __global__ __launch_bounds__(chain_threads,
 
 #pragma unroll 1
   for (uint32_t step = 0;;) {
-    share(shared.points, pair.times(twist));
-    to_spectra.post(dft.transform<false>(shared.points).times(forward_twiddle));
+    to_spectra.post(points.from_rows(pair));
     const KeyMatrix key = feed.take(step)[threadIdx.x].load(threadIdx.x);
-    pair = dft.transform<false>(to_spectra.receive(step));
+    pair = to_spectra.receive(step, spectra);
     key.apply(pair.mask, pair.body);
 
-    share(shared.spectra, pair);
-    to_points.post(dft.transform<true>(shared.spectra).times(backward_twiddle));
-    feed.release(step);
-    pair = dft.transform<true>(to_points.receive(step)).times({twist.x, -twist.y});
+    to_points.post(spectra.from_rows(pair));
+    if (step > 0) // every warp has sent since it read that sum
+      feed.release(step - 1);
+    pair = to_points.receive(step, points);
     if (++step == batch.step_count)
       break;
     pair = {{digit({1, pair.mask.x}), digit({1, pair.mask.y})},

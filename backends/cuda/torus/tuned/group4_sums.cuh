@@ -46,11 +46,6 @@ struct Sums {
 // Each chain wants the frequencies in the order of its own threads.
 enum class Chain { in_block, in_cluster };
 
-// The cluster's transforms keep even indices first.
-__host__ __device__ constexpr int evens_first(int index) {
-  return index % 2 * 16 + index / 2;
-}
-
 constexpr int cluster_blocks = 8;
 constexpr int chain_threads = 128;
 
@@ -59,8 +54,8 @@ template <Chain chain> __device__ int place_of(int frequency) {
     const int position = static_cast<int>(__brev(frequency) >> 22);
     return position % 4 * (point_count / 4) + position / 4;
   } else {
-    const int column = evens_first(frequency % 32);
-    return column / 4 * chain_threads + 4 * evens_first(frequency / 32) + column % 4;
+    const int row = frequency / warp_size;
+    return frequency % warp_size * warp_size + row % 8 * 4 + row / 8;
   }
 }
 
@@ -90,7 +85,7 @@ public:
     return buffers_.keys[step % Stages];
   }
 
-  // By all threads, after a barrier that follows their reads.
+  // By all threads, once all have read it.
   __device__ __forceinline__ void release(uint32_t step) { request(step + Stages); }
 
 private:

@@ -28,9 +28,6 @@ struct PartProducts {
   __device__ double2 value() const {
     return {real_real - imaginary_imaginary, real_imaginary + imaginary_real};
   }
-  __device__ double2 with_left_conjugated() const {
-    return {real_real + imaginary_imaginary, real_imaginary - imaginary_real};
-  }
 };
 
 // A complex 8 x 16 matrix times a 16 x 4 one, on the FP64 tensor cores, by a whole warp.
@@ -47,6 +44,24 @@ __device__ __forceinline__ PartProducts multiply_matrices(const double2 (&left)[
                    "d"(left[2].y), "d"(left[3].x), "d"(left[3].y), "d"(right[0]), "d"(right[1]),
                    "d"(right[2]), "d"(right[3]), "d"(0.0));
   return sum;
+}
+
+// Lane 4g + t's share of a 16 x 8 matrix: columns 2t and 2t + 1 of rows g and g + 8.
+struct RealTile {
+  double2 upper;
+  double2 lower;
+};
+
+// A real 16 x 8 matrix times an 8 x 8 one, likewise. On the left, lane 4g + t brings rows g and
+// g + 8 of column t, then of column t + 4. On the right it brings rows t and t + 4 of column g.
+__device__ __forceinline__ RealTile multiply_tiles(const double (&left)[4], double2 right) {
+  RealTile tile = {};
+  SBL_HOPPER_ASM("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, "
+                 "{%4,%5,%6,%7}, {%8,%9}, {%10,%10,%10,%10};"
+                 : "=d"(tile.upper.x), "=d"(tile.upper.y), "=d"(tile.lower.x), "=d"(tile.lower.y)
+                 : "d"(left[0]), "d"(left[1]), "d"(left[2]), "d"(left[3]), "d"(right.x),
+                   "d"(right.y), "d"(0.0));
+  return tile;
 }
 
 // Counts the bytes that reach a block's shared memory from elsewhere, one delivery at a time.
