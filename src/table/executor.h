@@ -6,9 +6,9 @@
 #define SBL_TABLE_EXECUTOR_H
 
 #include "base/key.h"
-#include "table/plan.h"
+#include "table/files/table.h"
+#include "table/plan/plan.h"
 #include "table/progress.h"
-#include "table/table.h"
 
 /* A key that encrypts one table or decrypts one table or result, on the CPU. */
 typedef struct sbl_client {

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "table/fields.h"
+#include "table/files/fields.h"
 
 void sbl_formula_clear(sbl_formula *formula) {
   for (size_t i = 0; i < formula->step_count; i++)

@@ -3,9 +3,9 @@
 #ifndef SBL_TABLE_FORMULA_H
 #define SBL_TABLE_FORMULA_H
 
-#include "table/big.h"
-#include "table/dictionary.h"
+#include "table/files/dictionary.h"
 #include "table/node_kind.h"
+#include "table/types/big.h"
 
 enum { SBL_MAX_STEPS = 1 << 18 };
 

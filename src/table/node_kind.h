@@ -1,5 +1,5 @@
-/* The operations on integers that plans (plan.h) and formulas (formula.h) are made of. Files hold
- * these values. */
+/* The operations on integers that plans (plan/plan.h) and formulas (formula.h) are made of. Files
+ * hold these values. */
 #ifndef SBL_TABLE_NODE_KIND_H
 #define SBL_TABLE_NODE_KIND_H
 

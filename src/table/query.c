@@ -5,8 +5,8 @@
 #include "base/container_layout.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "table/partial.h"
-#include "table/result.h"
+#include "table/files/partial.h"
+#include "table/files/result.h"
 
 struct sable_query {
   const sable_table *table;

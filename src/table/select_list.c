@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "table/fields.h"
+#include "table/files/fields.h"
 
 sable_status sbl_select_list_add_output(sbl_select_list *list, const sbl_plan_output *output) {
   sbl_plan_output *outputs =

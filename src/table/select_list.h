@@ -7,7 +7,7 @@
 #define SBL_TABLE_SELECT_LIST_H
 
 #include "table/formula.h"
-#include "table/schema.h"
+#include "table/types/schema.h"
 
 /* Files hold these values. */
 typedef enum sbl_output_kind {

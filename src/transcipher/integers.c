@@ -1,7 +1,7 @@
 /* Records as arrays of integers. */
 #include "base/memory.h"
 #include "integer/handle.h"
-#include "table/schema.h"
+#include "table/types/schema.h"
 #include "transcipher/transcipher.h"
 
 static sable_status check_columns(const sable_schema *schema, size_t out_count) {

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "device/device.h"
-#include "table/sealed_writer.h"
+#include "table/files/sealed_writer.h"
 #include "tfhe/dense.h"
 #include "tfhe/packed.h"
 #include "transcipher/transcipher.h"

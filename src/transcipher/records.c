@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/size.h"
-#include "table/table.h"
+#include "table/files/table.h"
 
 static const char unnamed[] = "the message";
 

@@ -13,7 +13,7 @@ endif()
 
 # The parsers guide the search and are quick to compile. The kernels must be quick to run.
 target_compile_options(sable_layers PRIVATE -O0 -fsanitize=fuzzer-no-link)
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/table/csv_rows.c TARGET_DIRECTORY sable_layers
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/table/csv/rows.c TARGET_DIRECTORY sable_layers
   PROPERTY COMPILE_DEFINITIONS FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 add_executable(fuzz $<TARGET_OBJECTS:fuzz_targets> ../support/check.c ../seal/client.c ../seal/files.c)

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "fuzz.h"
-#include "table/csv_table.h"
+#include "table/csv/table.h"
 
 enum {
   DECIMAL_COMMA = 1,

@@ -6,9 +6,9 @@
 
 #include "base/size.h"
 #include "fuzz.h"
-#include "table/column.h"
-#include "table/csv_number.h"
-#include "table/number_range.h"
+#include "table/csv/number.h"
+#include "table/types/column.h"
+#include "table/types/number_range.h"
 
 static void set_up(void) {
   static const char *const cells[] = {"-12.50e+3",   "18446744073709551615",

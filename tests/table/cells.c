@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/size.h"
-#include "table/cell.h"
+#include "table/decrypt/cell.h"
 #include "table/random_query.h"
 
 static sable_cell_info info;

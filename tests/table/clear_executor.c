@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "table/pieces.h"
+#include "table/files/pieces.h"
 
 const clear_table *clear_executor_table;
 

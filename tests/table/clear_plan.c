@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "table/answer.h"
+#include "table/decrypt/answer.h"
 
 static bool holds(const sbl_plan_node *node, const sbl_big *values) {
   size_t true_count = 0;

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "base/size.h"
-#include "table/answer.h"
 #include "table/clear_table.h"
-#include "table/tfhe_scan.h"
+#include "table/decrypt/answer.h"
+#include "table/tfhe/scan.h"
 
 /* Output i of row r, or of range r, is items[i * stride + r]. */
 typedef struct output_values {

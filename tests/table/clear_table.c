@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "table/csv_table.h"
+#include "table/csv/table.h"
 
 sable_schema *schema_of(const char *declarations) {
   sable_schema *schema = NULL;

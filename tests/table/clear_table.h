@@ -3,7 +3,7 @@
 #define TESTS_TABLE_CLEAR_TABLE_H
 
 #include "support/check.h"
-#include "table/plan.h"
+#include "table/plan/plan.h"
 
 enum { CLEAR_MAX_COLUMNS = 10 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "table/big.h"
+#include "table/types/big.h"
 
 enum { MAX_COLUMNS = 8, STRIDE = 3 };
 

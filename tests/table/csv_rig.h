@@ -6,7 +6,7 @@
 
 #include "base/size.h"
 #include "table/clear_table.h"
-#include "table/csv_table.h"
+#include "table/csv/table.h"
 
 typedef struct reading {
   sable_csv_options options;

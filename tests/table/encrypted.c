@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "sable/tfhe.h"
+#include "table/files/result.h"
 #include "table/random_query.h"
-#include "table/result.h"
 #include "tfhe/server_key.h"
 
 enum { GROUP_ROWS = 4096 };

@@ -3,7 +3,7 @@
 
 #include "base/size.h"
 #include "table/packed_rig.h"
-#include "table/tfhe_sealed.h"
+#include "table/tfhe/sealed.h"
 
 static const char COLUMNS[] = "g=u2 a=u8 b=i9.1";
 

@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/size.h"
-#include "table/answer.h"
 #include "table/clear_plan.h"
+#include "table/decrypt/answer.h"
 #include "table/random_query.h"
 
 static sbl_plan plan;

@@ -4,8 +4,8 @@
 
 #include "base/size.h"
 #include "support/check.h"
-#include "table/big.h"
-#include "table/number.h"
+#include "table/types/big.h"
+#include "table/types/number.h"
 
 static void assert_floor(const char *text, int64_t scale, const char *expected, bool is_exact) {
   sbl_decimal number;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "sable/bfv.h"
-#include "table/packed.h"
+#include "table/files/result.h"
+#include "table/packed/packed.h"
 #include "table/packed_rig.h"
-#include "table/result.h"
 
 typedef struct subject {
   packed_keys keys;

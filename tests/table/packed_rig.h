@@ -3,8 +3,8 @@
 #define TESTS_TABLE_PACKED_RIG_H
 
 #include "sable/table_keys.h"
-#include "table/big.h"
 #include "table/clear_table.h"
+#include "table/types/big.h"
 
 typedef struct packed_keys {
   sable_scheme scheme;

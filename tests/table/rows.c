@@ -7,8 +7,8 @@
 #include "base/size.h"
 #include "sable/tfhe.h"
 #include "table/clear_executor.h"
+#include "table/files/result.h"
 #include "table/random_query.h"
-#include "table/result.h"
 
 /* The files have groups of 8, 8 and 3 rows, and of 8 and 3. */
 enum { ROW_COUNT = 30, FIRST_FILE_ROWS = 19, GROUP_COUNT = 5 };

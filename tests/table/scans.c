@@ -4,7 +4,7 @@
 #include "base/size.h"
 #include "table/clear_plan.h"
 #include "table/packed_rig.h"
-#include "table/tfhe_pass.h"
+#include "table/tfhe/pass.h"
 
 static const char COLUMNS[] = "g=u2 a=u8 b=i9 price=i12.2 huge=u64 low=i64 bit=u1";
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/size.h"
-#include "table/answer.h"
 #include "table/clear_table.h"
-#include "table/plan.h"
+#include "table/decrypt/answer.h"
+#include "table/plan/plan.h"
 
 #define COUNT_WHERE "SELECT count(*) FROM t WHERE "
 

@@ -4,7 +4,7 @@
 
 #include "base/size.h"
 #include "table/clear_table.h"
-#include "table/dictionary.h"
+#include "table/files/dictionary.h"
 
 /* Under the small insecure set; the last belongs to someone else. */
 extern sable_secret_key *stored_secret;

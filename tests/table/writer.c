@@ -5,9 +5,9 @@
 
 #include "base/memory.h"
 #include "sable/tfhe.h"
-#include "table/sealed_writer.h"
+#include "table/files/sealed_writer.h"
 #include "table/stored.h"
-#include "table/tfhe_sealed.h"
+#include "table/tfhe/sealed.h"
 
 static void types_are_read_and_spelled(void **state) {
   (void)state;
