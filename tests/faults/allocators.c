@@ -81,7 +81,7 @@ WRAP(int, posix_memalign, void **memory, size_t alignment, size_t size) {
 
 /* An array may fail to grow wherever it is asked to, though tiny ones seldom need to. */
 WRAP(void *, sbl_grow, void *items, size_t *capacity, size_t count, size_t item_size) {
-  if (!items || count > *capacity || !injector_refuses())
+  if (!items || count > *capacity || !injector_refuses_at(__builtin_return_address(0)))
     return REAL(sbl_grow)(items, capacity, count, item_size);
   sbl_set_error("out of host memory");
   return NULL;

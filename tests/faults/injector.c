@@ -53,9 +53,10 @@ bool injector_disarm(void) {
   return fired;
 }
 
-static stack_record *record_of_stack(void) {
+static stack_record *record_of_stack(const void *caller) {
   const int most = injector_pool_depth > 0 ? POOL_FRAMES : wanted.frame_count + 2;
-  frame_count = backtrace(frames, most < MOST_FRAMES ? most : MOST_FRAMES);
+  frames[0] = (void *)caller;
+  frame_count = caller ? 1 : backtrace(frames, most < MOST_FRAMES ? most : MOST_FRAMES);
   uint64_t hash = 1;
   for (int i = 0; i < frame_count; i++)
     hash = ((hash ^ hash >> 29) + (uintptr_t)frames[i]) * 0x9e3779b97f4a7c15 | 1;
@@ -66,14 +67,14 @@ static stack_record *record_of_stack(void) {
   return &records[slot];
 }
 
-static bool is_next(void) {
-  stack_record *record = record_of_stack();
+static bool is_next(const void *caller) {
+  stack_record *record = record_of_stack(caller);
   record->visits = record->attempt == attempt ? record->visits + 1 : 1;
   record->attempt = attempt;
   if (record->visits <= record->failed_count)
     return false;
   if (record->failed_count == wanted.repeat_count) {
-    passed_over++;
+    passed_over += !caller;
     return false;
   }
   record->failed_count++;
@@ -83,14 +84,18 @@ static bool is_next(void) {
   return true;
 }
 
-bool injector_refuses(void) {
+bool injector_refuses_at(const void *caller) {
   (void)pthread_mutex_lock(&lock);
-  const bool refused = armed && is_next();
+  const bool refused = armed && is_next(caller);
   armed = armed && !refused;
   (void)pthread_mutex_unlock(&lock);
   if (refused)
     errno = ENOMEM;
   return refused;
+}
+
+bool injector_refuses(void) {
+  return injector_refuses_at(NULL);
 }
 
 void injector_print_last_stack(void) {

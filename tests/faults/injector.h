@@ -39,6 +39,9 @@ extern FILE *injector_log;
 /* What an allocator asks first. It sets errno. */
 bool injector_refuses(void);
 
+/* The same for what is asked so often that only its first caller can tell it apart. */
+bool injector_refuses_at(const void *caller);
+
 /* How deep this thread is in a device's allocator, whose own allocations are alike for all users
  * and may stay in its pool. */
 extern _Thread_local int injector_pool_depth;
