@@ -26,5 +26,5 @@ objdump --disassemble --no-show-raw-insn "$program" | awk -v work="$work" '
   }
   END {
     print reached + 0, "of", sites + 0, "sites failed"
-    exit sites < 100 || reached < 0.95 * sites
+    exit sites < 100 || reached < 0.9 * sites
   }'

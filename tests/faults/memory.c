@@ -46,8 +46,8 @@ static const char *complaint_about(sable_status status) {
     return "the status is not SABLE_ERROR_MEMORY";
   if (!strstr(sable_last_error(), "memory"))
     return "the message does not name the cause";
-  return output && memcmp(output, &(void *){NULL}, sizeof(void *)) ? "the output is not NULL"
-                                                                   : NULL;
+  return output && memcmp(output, &(void *){NULL}, sizeof(void *)) != 0 ? "the output is not NULL"
+                                                                        : NULL;
 }
 
 bool attempt_failed(sable_status status, const char *file, int line) {

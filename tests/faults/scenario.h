@@ -24,7 +24,7 @@
   })
 
 /* clang-format off */
-#define FREED(name) sable_##name *: sable_##name##_free
+#define FREED(name) sable_##name *: sable_##name##_free // NOLINT(bugprone-macro-parentheses)
 #define FREE_FUNCTION(handle) _Generic(handle, \
   FREED(stream), FREED(event), FREED(secret_key), FREED(public_key), FREED(server_key), \
   FREED(tfhe_blocks), FREED(tfhe_packed), FREED(tfhe_booleans), FREED(lookup_bits), \
@@ -36,7 +36,7 @@
   FREED(seal_plaintext), FREED(seal_ciphertext))
 /* clang-format on */
 
-void attempt_begin(void *output);
+void attempt_begin(void *handle);
 bool attempt_failed(sable_status status, const char *file, int line);
 void keep(void *object, void (*free_object)(void));
 

@@ -75,8 +75,25 @@ static sable_seal_ciphertext *compute(server s, sable_seal_plaintext *x) {
   return c;
 }
 
+/* Such a plain modulus is no prime of the ring. */
+static void compute_without_batching(void) {
+  static int64_t values[N];
+  client owner = client_create(N, (int[]){50, 51, 0}, 256);
+  sable_seal_plaintext *x = NULL;
+  sable_seal_ciphertext *c = NULL;
+  const sable_seal_ciphertext *in = NULL;
+  MAKE(x, sable_seal_encode_integer(test_stream, &x, owner.context, 3));
+  STEP(encrypt, owner.public_key, x);
+  STEP(multiply_plain, in, x);
+  STEP(add_plain, in, x);
+  client_decrypt(&owner, values, c);
+  assert_int_equal(values[0], 12);
+  client_free(&owner);
+}
+
 void scenario_seal_bfv(void) {
   static int64_t values[N];
+  compute_without_batching();
   client owner = client_create(N, (int[]){50, 50, 50, 51, 0}, 12289);
   const server s = load_keys(&owner);
   sable_seal_plaintext *x = NULL;

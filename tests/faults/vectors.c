@@ -58,7 +58,7 @@ static key_set make_rotating_keys(const sable_rlwe_params *params) {
 }
 
 void scenario_bfv_vectors(void) {
-  const sable_bfv_needs needs = {sizeof needs, .depth = 2, .plain_bits = 40, .spare_bits = 20,
+  const sable_bfv_needs needs = {sizeof needs, .depth = 2, .plain_bits = 70, .spare_bits = 20,
                                  .allow_insecure = true};
   sable_rlwe_params params = {.struct_size = sizeof params};
   TRY(sable_bfv_params_choose(&params, &needs));
