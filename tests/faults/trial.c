@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/size.h"
 #include "disk.h"
 #include "sable/file.h"
 
@@ -210,9 +211,10 @@ void try_faults(writer subject, bool everywhere) {
   static const char *const one[] = {"out/file"};
   static const char *const keys[KEY_FILES] = {"out/server.key", "out/public.key", "out/secret.key"};
   for (unsigned variant = 0; variant < (everywhere ? 4 : 1); variant++)
-    try_each_call(&(trial){.subject = subject,
-                           .has_earlier = variant % 2 == 0,
-                           .needs_names = variant >= 2,
-                           .paths = subject.key_count ? keys : one,
-                           .path_count = subject.key_count ? subject.key_count : 1});
+    try_each_call(
+        &(trial){.subject = subject,
+                 .has_earlier = variant % 2 == 0,
+                 .needs_names = variant >= 2,
+                 .paths = subject.key_count ? keys : one,
+                 .path_count = subject.key_count ? sbl_size_min(subject.key_count, KEY_FILES) : 1});
 }
