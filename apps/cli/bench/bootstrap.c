@@ -56,7 +56,7 @@ static double random_part(void) {
 static int encrypt_values(bootstrap_bench *bench) {
   bench_vectors *vectors = &bench->vectors;
   for (size_t i = 0; i < bench->count; i++)
-    bench->values[i] = CMPLX(random_part(), random_part());
+    bench->values[i] = __builtin_complex(random_part(), random_part());
   CLI_TRY(cli_check(sable_ckks_encode(vectors->stream, &bench->plain,
                                       sable_secret_key_context(vectors->secret),
                                       (const double *)bench->values, bench->count, &SQUARE)));

@@ -56,7 +56,7 @@ static void make_values(ckks_bench *bench, double complex *room) {
   bench->right = room + bench->count;
   bench->results = room + 2 * bench->count;
   for (size_t i = 0; i < 2 * bench->count; i++)
-    room[i] = CMPLX(random_part(), random_part());
+    room[i] = __builtin_complex(random_part(), random_part());
 }
 
 static sable_status encode(ckks_bench *bench, sable_plaintexts **out, operand_side side) {

@@ -6,8 +6,9 @@
 #include "base/status.h"
 
 static double complex value_at(const sbl_matrix_entries *entries, size_t index) {
-  return entries->is_complex ? CMPLX(entries->values[2 * index], entries->values[2 * index + 1])
-                             : entries->values[index];
+  return entries->is_complex
+             ? __builtin_complex(entries->values[2 * index], entries->values[2 * index + 1])
+             : entries->values[index];
 }
 
 static sable_status sum_row(double *sum, const sbl_matrix_entries *entries, size_t row,

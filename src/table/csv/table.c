@@ -101,7 +101,7 @@ static sable_status check_options(const sable_csv_options *options) {
 sable_status sbl_csv_table_open(sbl_csv_table *table, const char *path,
                                 const sable_csv_options *options, sbl_csv_needs needs) {
   *table = (sbl_csv_table){.progress = {options->progress, options->progress_context, 0, 0},
-                           .rules = {*options, needs}};
+                           .rules = {.options = *options, .needs = needs}};
   SBL_TRY(check_options(options));
   SBL_TRY(sable_schema_create(&table->schema));
   SBL_TRY(sbl_csv_open(&table->csv, path, options, &table->progress));
