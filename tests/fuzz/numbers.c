@@ -16,8 +16,8 @@ static void set_up(void) {
                                       "(\u20ac5)",   "#N/A",
                                       "i32.2?",      "text16",
                                       "category",    ".000000000000000000000000000000000000015"};
-  for (uint8_t i = 0; i < SBL_COUNT_OF(cells); i++)
-    add_seed(i, cells[i], strlen(cells[i]));
+  for (size_t i = 0; i < SBL_COUNT_OF(cells); i++)
+    add_seed((uint8_t)i, cells[i], strlen(cells[i]));
 }
 
 static bool is_near(long double found, long double expected) {

@@ -26,7 +26,8 @@ for target in "${targets[@]}"; do
   cd "$folder"
   if ! OMP_NUM_THREADS=1 CMOCKA_TEST_ABORT=1 UBSAN_OPTIONS=print_stacktrace=1 \
     "$build/tests/bin/fuzz" "--$target" -seed="$factor" -runs=$((factor * ${inputs[$target]})) \
-    -len_control=100 -malloc_limit_mb=256 -timeout=60 -reload=0 corpus &>log; then
+    -len_control=20 -mutate_depth=1 -malloc_limit_mb=256 -timeout=60 -reload=0 \
+    corpus &>log; then
     grep -v '^#[0-9]' log
     echo "To repeat it: cd $folder && ../../tests/bin/fuzz --$target FILE" >&2
     exit 1

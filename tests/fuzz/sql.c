@@ -18,9 +18,9 @@ static void set_up(void) {
       "SELECT s FROM t WHERE NOT c IN ('x', :w) OR b >= :p AND a NOT IN (1, 2.5, NULL) = TRUE",
       "SELECT DISTINCT a FROM t JOIN u WHERE s LIKE 'x' HAVING 1 ORDER BY a LIMIT (SELECT 1)"};
   owners_create_tables();
-  for (uint8_t owner = 0; owner < OWNER_COUNT; owner++)
+  for (int owner = 0; owner < OWNER_COUNT; owner++)
     for (size_t i = 0; i < SBL_COUNT_OF(queries); i++)
-      add_seed(owner, queries[i], strlen(queries[i]));
+      add_seed((uint8_t)owner, queries[i], strlen(queries[i]));
 }
 
 static void run(const uint8_t *bytes, size_t size) {

@@ -229,6 +229,37 @@ def test_damaged_input_is_refused(s, device):
                 load(bad)
 
 
+def mutations(data, count):
+    """Changes the fields before the first object of SEAL's and after the last."""
+    rng = np.random.default_rng(10)
+    for _ in range(count):
+        changed = bytearray(data)
+        for _ in range(rng.integers(1, 4)):
+            at = rng.integers(-12, 24) % len(changed)
+            edges = rng.choice([0, 1, 2, 8, 10, 18, 0x7F, 0x80, 0xFF], 12).astype(np.uint8)
+            new = edges.tobytes() if rng.integers(2) else rng.bytes(12)
+            changed[at : at + rng.integers(2)] = new[: rng.choice([0, 1, 1, 1, 2, 12])]
+        yield bytes(changed)
+
+
+def test_mutated_messages_load_or_are_refused(s, device):
+    context = s.client.serialize(
+        save_public_key=False, save_galois_keys=False, save_relin_keys=False
+    )
+    for good, load in [
+        (context, lambda data: tenseal.Context(data, device=device)),
+        (s.encrypt(s.random(3)).serialize(), s.server.load_vector),
+    ]:
+        refusals = []
+        for data in mutations(good, 500):
+            try:
+                load(data)
+            except sable.Error as error:
+                refusals.append(str(error))
+        assert len(refusals) < 500
+        assert len(set(refusals)) > 20
+
+
 def test_sizes_are_checked(s):
     vector = s.encrypt(s.random(3)).serialize()
     assert vector[:3] == b"\x0a\x01\x03"
