@@ -3,7 +3,7 @@
  * below the entry level serve the products that follow the last bootstrap.
  *
  * The rules of sable/vector.h and sable/ckks.h hold, but there is no decryption for sharing.
- * docs/bootstrapping.md has an example, the precision, and the chance of failure. */
+ * docs/ckks.md has an example, the precision, and the chance of failure. */
 #ifndef SABLE_BOOTSTRAP_H
 #define SABLE_BOOTSTRAP_H
 

@@ -3,7 +3,7 @@
  *
  * A function is an approximation on an interval. It belongs to no key or device and never changes,
  * so make it first, and give its depth to sable_ckks_params_choose. Any number of threads may use
- * it. docs/functions.md has the details. */
+ * it. docs/models.md has the details. */
 #ifndef SABLE_FUNCTION_H
 #define SABLE_FUNCTION_H
 

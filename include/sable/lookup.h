@@ -1,5 +1,5 @@
 /* Any table of up to 16 input bits, on the blocks of sable/tfhe.h; sable/integer.h does the same
- * for integers. docs/lookups.md explains the method and its costs.
+ * for integers. docs/integers.md explains the method and its costs.
  *
  * An input of up to 4 bits takes ordinary bootstraps. A wider one takes the bootstrap without
  * padding (Bergerat et al., ePrint 2022/704), and so a server key that was made with the option

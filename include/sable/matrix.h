@@ -1,6 +1,6 @@
 /* Products of a clear matrix with vectors that are encrypted under CKKS, by the rules that
  * sable/vector.h states for arrays. A product uses one level, and a matrix of d diagonals about
- * 2 sqrt(d) rotation keys. docs/matrices.md has an example. */
+ * 2 sqrt(d) rotation keys. docs/models.md has an example. */
 #ifndef SABLE_MATRIX_H
 #define SABLE_MATRIX_H
 

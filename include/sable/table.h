@@ -105,7 +105,7 @@ typedef enum sable_empty_rows {
   SABLE_EMPTY_ROWS_SKIP = 2
 } sable_empty_rows;
 
-/* Zeros, or a NULL pointer to options, give the defaults. docs/csv.md says how a file is read. */
+/* Zeros, or a NULL pointer to options, give the defaults. docs/tables.md has the details. */
 typedef struct sable_csv_options {
   size_t struct_size;         /* set it to sizeof(sable_csv_options) */
   const char *const *columns; /* the columns to take, in this order; by default all */

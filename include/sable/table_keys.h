@@ -1,5 +1,5 @@
 /* Parameters for tables under BFV or CKKS, from the numbers that `sable keygen` takes. A query that
- * is refused names the numbers that would do. docs/packed-tables.md says what each one buys.
+ * is refused names the numbers that would do. docs/queries.md says what each one buys.
  *
  *   sable_table_needs_named(&needs, SABLE_SCHEME_CKKS, "default");
  *   sable_table_params_choose(&params, &needs);

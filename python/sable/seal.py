@@ -1,4 +1,4 @@
-"""A server for clients that encrypt with Microsoft SEAL. docs/tenseal.md is the manual.
+"""A server for clients that encrypt with Microsoft SEAL. docs/seal.md is the manual.
 
 Named methods are single steps of SEAL's Evaluator. Operators also relinearize, rescale, and bring
 levels and scales together. No object ever changes, and threads may share them all.

@@ -1,4 +1,4 @@
-"""A server for clients that encrypt with TenSEAL. docs/tenseal.md is the manual.
+"""A server for clients that encrypt with TenSEAL. docs/seal.md is the manual.
 
 It takes and returns the bytes of TenSEAL's `serialize()`, and does not need TenSEAL itself.
 """

@@ -1,4 +1,4 @@
-/* Building circuits: graphs of table lookups on linear combinations. docs/circuits.md explains.
+/* Building circuits: graphs of table lookups on linear combinations. docs/architecture.md explains.
  *
  * The first failure sticks in the builder. From then on every call gives the value 0 and
  * sbl_circuit_compile reports the failure, so circuits read as plain expressions. */

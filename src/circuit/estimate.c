@@ -1,4 +1,4 @@
-/* How long a program takes, and so which form of a circuit to run. docs/circuits.md gives the
+/* How long a program takes, and so which form of a circuit to run. docs/architecture.md gives the
  * sources of the rates. */
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* Packed blocks as bytes and as files. docs/tfhe.md gives the layout. */
+/* Packed blocks as bytes and as files. docs/file-format.md gives the layout. */
 #include "tfhe/packed.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Parameters to and from the bytes of an owner. docs/parameters.md gives the layout. */
+/* Parameters to and from the bytes of an owner. docs/file-format.md gives the layout. */
 #include <string.h>
 
 #include "base/size.h"

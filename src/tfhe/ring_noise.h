@@ -1,5 +1,5 @@
-/* The noise model of public-key encryption, arrival and compression. docs/public-keys.md and
- * docs/compression.md derive it. Variances are in fractions of the torus, squared. */
+/* The noise model of public-key encryption, arrival and compression. docs/parameters.md
+ * derives it. Variances are in fractions of the torus, squared. */
 #ifndef SBL_TFHE_RING_NOISE_H
 #define SBL_TFHE_RING_NOISE_H
 

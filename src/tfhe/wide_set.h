@@ -1,4 +1,4 @@
-/* The parameters and the noise model of the bootstrap without padding. docs/lookups.md derives it.
+/* The parameters and the noise model of wide lookups. docs/parameters.md derives it.
  *
  * Its errors are not Gaussian, so they are measured by their reach: a fraction of the torus that an
  * error exceeds with a probability of at most 2^-128, by Chernoff's bound. The reach of a sum is at

@@ -1,5 +1,5 @@
 /* AES in counter mode under TFHE, with the keyswitch key and the bootstrap key of any server key.
- * docs/aes-under-tfhe.md explains the method. */
+ * docs/transciphering.md explains the method. */
 #ifndef SBL_TRANSCIPHER_KEYSTREAM_H
 #define SBL_TRANSCIPHER_KEYSTREAM_H
 

@@ -26,7 +26,7 @@ static sable_ckks_function_info check_ready(sable_ckks_function_kind kind,
   return info;
 }
 
-/* The rows of docs/functions.md. */
+/* The rows of docs/models.md. */
 static void ready_functions_keep_their_documented_cost(void **state) {
   (void)state;
   const struct {

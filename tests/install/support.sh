@@ -27,8 +27,8 @@ verbs() { "$build/bin/sable" --help | sed -n '/^Verbs:/,/^$/s/^  \([a-z-]*\) .*/
 
 # The first block of code under a heading of the manual.
 snippet() {
-  awk -v heading="## $1" '$0 == heading { found = 1 }
-    found && /^```/ { if (inside++) exit; next } inside' "$checkout/docs/installing.md" | grep .
+  awk -v heading="### $1" '$0 == heading { found = 1 }
+    found && /^```/ { if (inside++) exit; next } inside' "$checkout/docs/building.md" | grep .
 }
 
 # The file that a program gets for the shared library, or nothing if it does not ask for it.

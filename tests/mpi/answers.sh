@@ -41,13 +41,6 @@ agrees '0 1 1' '6,1' more.sable 'SELECT sum(cost), min(cost) FROM t'
 agrees '0 0' '0,' none.sable 'SELECT count(*), max(id) FROM t'
 agrees '2' '6 7' more.sable 'SELECT id FROM t'
 
-# The first example of the manual.
-mpirun() { local_mpirun "$@" --device "$device"; }
-# shellcheck disable=SC2016 # Markdown's fences
-example=$(sed -n '/^```sh/,/^```$/ { /^```$/q; /^```/!p; }' "$tests/../docs/clusters.md")
-PATH=$(dirname "$program"):$PATH
-succeeds 'Oslo,18' eval "$example"
-
 succeeds 'ranks:      2' on_ranks 2 --explain t.sable 'SELECT sum(cost) FROM t'
 [ "$(grep -c '^bootstraps:' "$logs/err")" -eq 1 ] || fail "--explain was not printed once"
 

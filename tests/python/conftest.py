@@ -12,7 +12,6 @@ SKIPPED = 77
 
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu")
-    parser.addoption("--page", help="for test_docs.py, such as docs/python.md")
 
 
 def pytest_sessionstart(session):

@@ -1,4 +1,4 @@
-/* Outputs on their way into a result and out of it. docs/packed-tables.md gives the bytes. */
+/* Outputs on their way into a result and out of it. docs/file-format.md gives the bytes. */
 #include <math.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* With t = log a - log b, the inverse of x = aY + bY^16 is Y w^-(log a + h) + Y^16 w^-(log b + h),
- * where h depends on t alone. docs/aes-under-tfhe.md explains the three steps:
+ * where h depends on t alone. docs/transciphering.md explains the three steps:
  *
  * 1. A chain for each nibble gives its logarithm in 15ths, plus 1/2 if the nibble is 0.
  * 2. Three rotations read t. They give h, and what mends the result if a or b is 0.

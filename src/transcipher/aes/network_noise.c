@@ -1,4 +1,4 @@
-/* The noise model of networks. docs/aes-under-tfhe.md derives it. */
+/* The noise model of networks. docs/transciphering.md derives it. */
 #include <math.h>
 
 #include "tfhe/noise_model.h"
