@@ -17,7 +17,7 @@ void cli_tfhe_keys_free(cli_tfhe_keys *keys) {
   sable_secret_key_free(keys->secret);
 }
 
-sable_lwe_shape cli_tfhe_shape(const cli_tfhe_keys *keys, cli_key_size under) {
+static sable_lwe_shape shape_under(const cli_tfhe_keys *keys, cli_key_size under) {
   const sable_tfhe_params *params = &keys->params;
   if (under == CLI_SMALL_KEY)
     return (sable_lwe_shape){params->keyswitch_bits, params->lwe_dimension};
@@ -30,7 +30,7 @@ static size_t ciphertext_size(sable_lwe_shape shape) {
 
 int cli_tfhe_alloc(sable_stream *stream, sable_buffer *ciphertexts, const cli_tfhe_keys *keys,
                    cli_key_size under, size_t count) {
-  const size_t size = count * ciphertext_size(cli_tfhe_shape(keys, under));
+  const size_t size = count * ciphertext_size(shape_under(keys, under));
   return cli_check(sable_buffer_alloc(stream, ciphertexts, size));
 }
 
@@ -61,7 +61,7 @@ int cli_tfhe_verify(sable_stream *stream, bool *right, const cli_tfhe_keys *keys
   if (status == CLI_DONE)
     status = cli_check(sable_stream_wait(stream));
 
-  const sable_lwe_shape shape = cli_tfhe_shape(keys, under);
+  const sable_lwe_shape shape = shape_under(keys, under);
   const size_t size = ciphertext_size(shape);
   *right = status == CLI_DONE;
   for (size_t i = 0; *right && i < ciphertexts.size / size; i++)

@@ -19,7 +19,6 @@ void cli_tfhe_keys_free(cli_tfhe_keys *keys);
 /* Blocks rest under the large key, and are under the small one after a keyswitch. */
 typedef enum cli_key_size { CLI_LARGE_KEY, CLI_SMALL_KEY } cli_key_size;
 
-sable_lwe_shape cli_tfhe_shape(const cli_tfhe_keys *keys, cli_key_size under);
 int cli_tfhe_alloc(sable_stream *stream, sable_buffer *ciphertexts, const cli_tfhe_keys *keys,
                    cli_key_size under, size_t count);
 

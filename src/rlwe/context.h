@@ -6,8 +6,6 @@
 #include "device/basis.h"
 #include "sable/rlwe.h"
 
-enum { SBL_RLWE_MAX_LANES = 16 };
-
 typedef struct sbl_rlwe_scheme sbl_rlwe_scheme;
 
 /* It never changes once the scheme has prepared it. */
@@ -52,9 +50,5 @@ const sable_rlwe_context *sbl_rlwe_key_context(const sbl_key *key);
 
 /* log2 of the product of `count` primes, from `first` on. */
 double sbl_rlwe_prime_bits(const sable_rlwe_params *params, uint32_t first, uint32_t count);
-
-/* The `count` largest primes below `limit` that suit N and are in none of the three lists. */
-sable_status sbl_rlwe_find_unused_primes(uint64_t *primes, uint32_t count,
-                                         const sable_rlwe_params *params, uint64_t limit);
 
 #endif

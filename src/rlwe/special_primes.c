@@ -20,8 +20,9 @@ static bool is_used(const sable_rlwe_params *params, uint64_t prime) {
   return false;
 }
 
-sable_status sbl_rlwe_find_unused_primes(uint64_t *primes, uint32_t count,
-                                         const sable_rlwe_params *params, uint64_t limit) {
+/* The `count` largest primes below `limit` that suit N and are in none of the three lists. */
+static sable_status find_unused_primes(uint64_t *primes, uint32_t count,
+                                       const sable_rlwe_params *params, uint64_t limit) {
   for (uint32_t found = 0; found < count;) {
     SBL_TRY(sable_ring_find_primes(&primes[found], 1, params->polynomial_size, limit));
     limit = primes[found];
@@ -56,7 +57,7 @@ static bool add_special_primes(sable_rlwe_params *params, uint32_t digit_size, d
        sbl_rlwe_prime_count(params) + count <= SABLE_RING_MAX_PRIMES; count++) {
     uint64_t primes[SABLE_RING_MAX_PRIMES];
     const uint64_t limit = (uint64_t)exp2(fmin(widest, room / count));
-    if (sbl_rlwe_find_unused_primes(primes, count, params, limit) != SABLE_OK)
+    if (find_unused_primes(primes, count, params, limit) != SABLE_OK)
       return false;
     set_special_count(params, count);
     memcpy(params->primes + params->modulus_count, primes, count * sizeof *primes);

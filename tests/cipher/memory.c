@@ -46,7 +46,7 @@ void put_bytes(sable_buffer to, const void *from, size_t size) {
     memcpy(to.address, from, size);
 }
 
-void get_bytes(void *to, sable_buffer from, size_t size) {
+static void get_bytes(void *to, sable_buffer from, size_t size) {
   if (from.device) {
     assert_ok(sable_buffer_read(test_stream, to, size, from));
     assert_ok(sable_stream_wait(test_stream));

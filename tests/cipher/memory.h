@@ -19,9 +19,8 @@ guarded guarded_alloc(memory_kind kind, size_t size, size_t misalignment);
 /* Frees it, and tells whether nothing outside `data` was written. */
 bool guarded_free(guarded *memory);
 
-/* These work on the host and on the test's device alike. */
+/* This works on the host and on the test's device alike. */
 void put_bytes(sable_buffer to, const void *from, size_t size);
-void get_bytes(void *to, sable_buffer from, size_t size);
 bool holds_bytes(sable_buffer data, const void *expected, size_t size); /* prints where not */
 
 sable_buffer part_of(sable_buffer data, size_t offset, size_t size);

@@ -24,7 +24,8 @@ static void make_table(void) {
   sable_schema *schema = schema_of("");
   for (size_t i = 0; i < COLUMN_COUNT; i++) {
     const sbl_number_type type = {1 + below(below(2) ? 64 : 8), below(2) * below(13), below(2)};
-    assert_ok(sbl_schema_append(schema, (sbl_text){&"abcd"[i], 1}, type));
+    assert_ok(
+        sbl_schema_append_like(schema, (sbl_text){&"abcd"[i], 1}, &(sbl_column){.type = type}));
   }
   table = clear_table_create(schema, ROW_COUNT);
   for (size_t i = 0; i < COLUMN_COUNT; i++) {

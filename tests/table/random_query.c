@@ -35,7 +35,8 @@ clear_table random_table(size_t row_count, unsigned max_bits) {
     sbl_number_type type = {.bits = 1 + below(below(2) ? max_bits : 6)};
     type.scale = below(2) ? below(MAX_SCALE + 1) : 0;
     type.is_signed = below(2);
-    assert_ok(sbl_schema_append(schema, (sbl_text){&"abcd"[i], 1}, type));
+    assert_ok(
+        sbl_schema_append_like(schema, (sbl_text){&"abcd"[i], 1}, &(sbl_column){.type = type}));
   }
   clear_table table = clear_table_create(schema, row_count);
   for (size_t i = 0; i < COLUMN_COUNT; i++)

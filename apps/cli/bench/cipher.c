@@ -20,7 +20,8 @@ typedef struct cipher_run {
   void *pinned[2];
 } cipher_run;
 
-bool bench_is_aes(const char *cipher_name) {
+/* Libcrypto's AES is far faster than its other ciphers. */
+static bool is_aes(const char *cipher_name) {
   return strncmp(cipher_name, "aes", 3) == 0;
 }
 
@@ -103,7 +104,7 @@ static void describe(bench_result *result, const cipher_run *run) {
   bench_describe(result, "%s %s on %s", run->record.info->name,
                  workload->decrypt ? "decryption" : "encryption",
                  sable_device_name(result->device));
-  if (bench_is_aes(workload->name))
+  if (is_aes(workload->name))
     bench_describe(result, " (%s)",
                    bench_on_cpu(run->stream) ? "libcrypto's code, whatever the variant"
                                              : variants[workload->variant]);
@@ -172,7 +173,7 @@ int bench_cipher_row(bench_session *session, bench_result *result, const bench_c
   sable_device *device = cipher->opencl ? bench_opencl_device(session) : result->device;
   bench_cipher sized = *cipher;
   if (!sable_device_is_gpu(device))
-    sized.size = bench_is_aes(cipher->name) ? CPU_AES_SIZE : CPU_SIZE;
+    sized.size = is_aes(cipher->name) ? CPU_AES_SIZE : CPU_SIZE;
   else if (!sized.size)
     sized.size = GPU_SIZE;
   sable_stream *stream = NULL;

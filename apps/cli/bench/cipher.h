@@ -37,9 +37,6 @@ typedef struct bench_cipher_record {
   const uint8_t *out;
 } bench_cipher_record;
 
-/* Libcrypto's AES is far faster than its other ciphers. */
-bool bench_is_aes(const char *cipher_name);
-
 struct bench_result;
 
 /* Sets `checked`, and says in the workload how (cipher_check.c). */

@@ -7,8 +7,6 @@
 #include "base/status.h"
 #include "sable/table.h"
 
-/* The first field of a type, which leaves room for types that are not numbers. */
-enum { TYPE_UNSIGNED = 0, TYPE_SIGNED = 1 };
 enum { VALUE_WORDS = SABLE_MAX_VALUE_BITS / 64 };
 
 void sbl_put_text(sbl_encoder *encoder, const char *text) {
@@ -24,23 +22,6 @@ sbl_text sbl_take_text(sbl_decoder *decoder) {
     return (sbl_text){bytes, length};
   decoder->overrun = true;
   return (sbl_text){"", 0};
-}
-
-void sbl_put_type(sbl_encoder *encoder, sbl_number_type type) {
-  sbl_put_u32(encoder, type.is_signed ? TYPE_SIGNED : TYPE_UNSIGNED);
-  sbl_put_u32(encoder, type.bits);
-  sbl_put_u32(encoder, type.scale);
-}
-
-sbl_number_type sbl_take_type(sbl_decoder *decoder, uint32_t max_bits, uint32_t max_scale) {
-  const uint32_t kind = sbl_take_u32(decoder);
-  sbl_number_type type = {.is_signed = kind == TYPE_SIGNED};
-  type.bits = sbl_take_u32(decoder);
-  type.scale = sbl_take_u32(decoder);
-  if (kind <= TYPE_SIGNED && sbl_number_type_valid(type, max_bits, max_scale))
-    return type;
-  decoder->overrun = true;
-  return (sbl_number_type){.bits = 1};
 }
 
 void sbl_put_value(sbl_encoder *encoder, sbl_big value) {

@@ -9,7 +9,6 @@
 #include "table/types/text.h"
 
 void sbl_put_text(sbl_encoder *encoder, const char *text);
-void sbl_put_type(sbl_encoder *encoder, sbl_number_type type);
 
 /* An integer of SABLE_MAX_VALUE_BITS. */
 void sbl_put_value(sbl_encoder *encoder, sbl_big value);
@@ -23,7 +22,6 @@ size_t sbl_take_count(sbl_decoder *decoder, size_t most);
 
 /* The text lies in the decoder's bytes. */
 sbl_text sbl_take_text(sbl_decoder *decoder);
-sbl_number_type sbl_take_type(sbl_decoder *decoder, uint32_t max_bits, uint32_t max_scale);
 
 /* Writes what has been encoded as a section, and frees it. */
 sable_status sbl_write_encoded(sbl_writer *writer, uint32_t tag, sbl_encoder *encoder);

@@ -23,8 +23,7 @@ static inline bool sbl_parser_at(const sbl_parser *parser, const char *spellings
 bool sbl_parser_at_name(const sbl_parser *parser);
 sable_status sbl_parser_advance(sbl_parser *parser);
 
-/* Fails, and names the feature that the next token begins or else what was expected. */
-sable_status sbl_parser_unexpected(const sbl_parser *parser, const char *expected);
+/* Any other token fails, with the feature that it begins or else with what was expected. */
 sable_status sbl_parser_expect(sbl_parser *parser, const char *spelling, const char *expected);
 
 /* Takes the next token as a node without children. */

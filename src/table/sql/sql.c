@@ -43,7 +43,8 @@ static const char *missing_feature(const sbl_token *token) {
   return NULL;
 }
 
-sable_status sbl_parser_unexpected(const sbl_parser *parser, const char *expected) {
+/* Fails, and names the feature that the next token begins or else what was expected. */
+static sable_status unexpected(const sbl_parser *parser, const char *expected) {
   const char *feature = missing_feature(&parser->token);
   if (feature)
     return SBL_PARSER_FAIL(parser, "%s is not supported", feature);
@@ -55,7 +56,7 @@ sable_status sbl_parser_unexpected(const sbl_parser *parser, const char *expecte
 
 sable_status sbl_parser_expect(sbl_parser *parser, const char *spelling, const char *expected) {
   return sbl_parser_at(parser, spelling) ? sbl_parser_advance(parser)
-                                         : sbl_parser_unexpected(parser, expected);
+                                         : unexpected(parser, expected);
 }
 
 /* Other keywords cannot stand where a name can, so they stay free as names of columns. */
@@ -87,7 +88,7 @@ static sable_status parse_named_expression(sbl_parser *parser, sbl_select_item *
     return refuse_stray_name(parser, "',' or FROM", "an alias without AS is not supported");
   SBL_TRY(sbl_parser_advance(parser));
   if (!sbl_parser_at_name(parser) && parser->token.kind != SBL_TOKEN_STRING)
-    return sbl_parser_unexpected(parser, "a name after AS");
+    return unexpected(parser, "a name after AS");
   item->alias = parser->token;
   return sbl_parser_advance(parser);
 }
@@ -113,7 +114,7 @@ static sable_status parse_item(sbl_parser *parser) {
 /* The name says nothing, so even that of a file will do, such as data/2024-q1.csv. */
 static sable_status parse_table_name(sbl_parser *parser) {
   if (parser->token.kind == SBL_TOKEN_END || sbl_parser_at(parser, "WHERE ; , )"))
-    return sbl_parser_unexpected(parser, "a name after FROM");
+    return unexpected(parser, "a name after FROM");
   if (sbl_parser_at(parser, "("))
     return SBL_PARSER_FAIL(parser, "a subquery is not supported");
   do {
@@ -157,7 +158,7 @@ static sable_status parse_ending(sbl_parser *parser) {
     expected = "',' or the end";
   }
   if (!sbl_parser_at(parser, ";"))
-    return parser->token.kind == SBL_TOKEN_END ? SABLE_OK : sbl_parser_unexpected(parser, expected);
+    return parser->token.kind == SBL_TOKEN_END ? SABLE_OK : unexpected(parser, expected);
   SBL_TRY(sbl_parser_advance(parser));
   if (parser->token.kind != SBL_TOKEN_END)
     return SBL_PARSER_FAIL(parser, "a second statement is not supported");

@@ -13,10 +13,6 @@ enum { WORD_SIZE = sizeof(uint64_t), LEAST_INFERRED_TEXT_SIZE = 4 };
 /* The first field of a type in a file. */
 enum { STORED_UNSIGNED, STORED_SIGNED, STORED_TEXT, STORED_CATEGORY, STORED_NULLABLE = 256 };
 
-sable_status sbl_column_init(sbl_column *column, sbl_text name, sbl_number_type type) {
-  return sbl_column_init_like(column, name, &(sbl_column){.type = type});
-}
-
 sable_status sbl_column_init_like(sbl_column *column, sbl_text name, const sbl_column *model) {
   *column = *model;
   column->name = sbl_copy_text(name.bytes, name.length);

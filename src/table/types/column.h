@@ -31,9 +31,8 @@ typedef struct sbl_column {
   char type_text[SBL_TYPE_TEXT_SIZE];
 } sbl_column;
 
-/* Both copy the name, which the owner frees with sbl_free. The first makes a number that is never
- * NULL. The second reads neither the model's name nor its `type_text`. */
-sable_status sbl_column_init(sbl_column *column, sbl_text name, sbl_number_type type);
+/* Copies the name, which the owner frees with sbl_free. Reads neither the model's name nor its
+ * `type_text`. */
 sable_status sbl_column_init_like(sbl_column *column, sbl_text name, const sbl_column *model);
 sable_status sbl_column_describe(const sbl_column *column, sable_column_info *info);
 

@@ -44,10 +44,6 @@ static sable_status check_new_name(const sable_schema *schema, sbl_text name) {
   return SABLE_OK;
 }
 
-sable_status sbl_schema_append(sable_schema *schema, sbl_text name, sbl_number_type type) {
-  return sbl_schema_append_like(schema, name, &(sbl_column){.type = type});
-}
-
 sable_status sbl_schema_append_like(sable_schema *schema, sbl_text name, const sbl_column *model) {
   SBL_TRY(check_new_name(schema, name));
   sbl_column *columns =

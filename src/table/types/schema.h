@@ -17,7 +17,6 @@ static inline const sable_table *sbl_schema_table(const sable_schema *schema) {
   return schema ? schema->table : NULL;
 }
 
-sable_status sbl_schema_append(sable_schema *schema, sbl_text name, sbl_number_type type);
 sable_status sbl_schema_append_like(sable_schema *schema, sbl_text name, const sbl_column *model);
 sable_status sbl_schema_copy(sable_schema **copy, const sable_schema *schema);
 
