@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli.h"
+#include "primes.h"
 
 static int print_set(const char *name) {
   sable_tfhe_params params = {.struct_size = sizeof params};
@@ -24,17 +25,10 @@ static int print_set(const char *name) {
   return CLI_DONE;
 }
 
-static double prime_bits(const sable_rlwe_params *params, uint32_t count) {
-  double bits = 0;
-  for (uint32_t i = 0; i < count; i++)
-    bits += log2((double)params->primes[i]);
-  return bits;
-}
-
 static void print_ring(sable_scheme scheme, const char *name, const sable_rlwe_params *params) {
   printf("%-6s %-16s %5u %4.0f %4.0f  ", sable_scheme_name(scheme), name, params->polynomial_size,
-         ceil(prime_bits(params, params->modulus_count)),
-         ceil(prime_bits(params, params->modulus_count + params->special_count)));
+         ceil(cli_prime_bits(params->primes, params->modulus_count)),
+         ceil(cli_prime_bits(params->primes, params->modulus_count + params->special_count)));
 }
 
 static int print_packed_set(sable_scheme scheme, const char *name) {

@@ -114,8 +114,7 @@ static sable_status flood_with(sable_stream *stream, const sbl_rlwe_array *plain
   SBL_TRY(create_secret(stream, &scratch->chunk, &one));
   const sable_ring_batch batch = sbl_rlwe_lane_batch(&one);
   for (size_t i = 0; i < plain->shape.count; i++) {
-    const sable_polynomials item =
-        sable_polynomials_from(batch.ring, sbl_rlwe_lane(plain, 0), i, 0);
+    const sable_polynomials item = sbl_rlwe_from(plain, i, 0);
     SBL_TRY(sample_flood(stream, scratch, deviation));
     SBL_TRY(sable_ring_add(stream, item, item, sbl_rlwe_lane(scratch->flood, 0), &batch));
   }

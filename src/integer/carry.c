@@ -34,10 +34,6 @@ static size_t tier_start(size_t tier) {
   return (block_size(tier + 1) - FAN_IN) / (FAN_IN - 1);
 }
 
-static int scaled_sign(int value, const void *context) {
-  return ((value > 0) - (value < 0)) * *(const int *)context;
-}
-
 static int minus_one_if_negative(int value, const void *context) {
   (void)context;
   return value < 0 ? -1 : 0;
@@ -50,7 +46,7 @@ typedef struct chain {
 } chain;
 
 static state conclude(sbl_circuit *circuit, chain links, int scale) {
-  sbl_function *function = links.has_carry ? minus_one_if_negative : scaled_sign;
+  sbl_function *function = links.has_carry ? minus_one_if_negative : sbl_scaled_sign;
   return (state){sbl_lookup(circuit, links.sum, function, &scale), scale};
 }
 

@@ -4,16 +4,13 @@
  * pairs are packed by a lookup of their own, which all steps of a division share. */
 #include "base/size.h"
 #include "integer/divide.h"
+#include "integer/radix.h"
 
 /* Signs with the weights 1, 2, 4 and 8 add up to at most 15, and the highest overrules the rest. */
 enum { FAN_IN = 4 };
 
 static int weight_if_negative(int value, const void *context) {
   return value < 0 ? *(const int *)context : 0;
-}
-
-static int weighted_sign(int value, const void *context) {
-  return ((value > 0) - (value < 0)) * *(const int *)context;
 }
 
 sbl_value sbl_if_negative(sbl_circuit *circuit, sbl_value verdict, int weight) {
@@ -57,7 +54,8 @@ static void compare_in_a_chain(sbl_circuit *circuit, sbl_value *verdicts, const 
 static sbl_value add_sign(sbl_circuit *circuit, sbl_value sum, sbl_value verdict, size_t rank) {
   const int factor = rank + 1 == FAN_IN ? 2 : 1;
   const int weight = (1 << rank) / factor;
-  return sbl_add_scaled(circuit, sum, factor, sbl_lookup(circuit, verdict, weighted_sign, &weight));
+  return sbl_add_scaled(circuit, sum, factor,
+                        sbl_lookup(circuit, verdict, sbl_scaled_sign, &weight));
 }
 
 /* Verdicts that reach back to the start of their run of `size` come to reach back to the first. */

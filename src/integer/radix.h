@@ -17,6 +17,11 @@ static inline int sbl_floor_divide(int value, int divisor) {
   return (value - sbl_wrap_into((sbl_range){0, divisor - 1}, value)) / divisor;
 }
 
+/* For a lookup: the value's sign times the int at `context`. */
+static inline int sbl_scaled_sign(int value, const void *context) {
+  return ((value > 0) - (value < 0)) * *(const int *)context;
+}
+
 static inline bool sbl_is_known(const sbl_circuit *circuit, sbl_value value) {
   return sbl_range_width(sbl_range_of(circuit, value)) == 0;
 }

@@ -68,6 +68,10 @@ sable_polynomials sbl_rlwe_lane(const sbl_rlwe_array *array, uint32_t lane) {
                              shape->basis, limb_count, limb_count * shape->part_count};
 }
 
+sable_polynomials sbl_rlwe_from(const sbl_rlwe_array *array, size_t item, uint32_t part) {
+  return sable_polynomials_from(array->shape.context->ring, sbl_rlwe_lane(array, 0), item, part);
+}
+
 sable_polynomials sbl_rlwe_operand(const sbl_rlwe_array *array, uint32_t lane,
                                    const sbl_rlwe_shape *shape) {
   sable_polynomials operand = sbl_rlwe_lane(array, array->shape.lane_count == 1 ? 0 : lane);

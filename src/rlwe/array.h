@@ -72,7 +72,10 @@ sable_status sbl_rlwe_array_finish(sbl_rlwe_array **array, sable_status status);
 
 sable_polynomials sbl_rlwe_lane(const sbl_rlwe_array *array, uint32_t lane);
 
-/* The same as an input for a result of this shape: a single vector or lane repeats. */
+/* The first lane, from this item and part on. */
+sable_polynomials sbl_rlwe_from(const sbl_rlwe_array *array, size_t item, uint32_t part);
+
+/* A lane as an input for a result of this shape: a single vector or lane repeats. */
 sable_polynomials sbl_rlwe_operand(const sbl_rlwe_array *array, uint32_t lane,
                                    const sbl_rlwe_shape *shape);
 

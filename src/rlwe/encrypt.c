@@ -10,17 +10,13 @@
 #include "rlwe/scheme.h"
 #include "rlwe/storage.h"
 
-static sable_polynomials part_of(const sbl_rlwe_array *array, size_t item, uint32_t part) {
-  return sable_polynomials_from(array->shape.context->ring, sbl_rlwe_lane(array, 0), item, part);
-}
-
 /* (m - (a s + e), a) */
 static sable_status encrypt_with_secret(sable_stream *stream, sbl_rlwe_array *out,
                                         const sbl_rlwe_secret_key *key,
                                         const sbl_rlwe_array *message) {
   const sable_ring_batch batch = sbl_rlwe_whole_batch(&message->shape);
-  const sable_polynomials bodies = part_of(out, 0, 0);
-  const sable_polynomials masks = part_of(out, 0, 1);
+  const sable_polynomials bodies = sbl_rlwe_from(out, 0, 0);
+  const sable_polynomials masks = sbl_rlwe_from(out, 0, 1);
   out->seeded = true;
   SBL_TRY(sbl_random_public(&out->seed, sizeof out->seed));
   SBL_TRY(sable_ring_expand(stream, masks, &out->seed, 0, &batch));
@@ -29,7 +25,7 @@ static sable_status encrypt_with_secret(sable_stream *stream, sbl_rlwe_array *ou
   const sable_status status = sbl_rlwe_hide(stream, bodies, masks, secret, &batch);
   sbl_rlwe_array_release(secret);
   SBL_TRY(status);
-  return sable_ring_subtract(stream, bodies, part_of(message, 0, 0), bodies, &batch);
+  return sable_ring_subtract(stream, bodies, sbl_rlwe_from(message, 0, 0), bodies, &batch);
 }
 
 static sable_status encrypt_zeros(sable_stream *stream, sable_polynomials out,
@@ -37,7 +33,7 @@ static sable_status encrypt_zeros(sable_stream *stream, sable_polynomials out,
                                   size_t count) {
   const sable_rlwe_context *context = scratch->shape.context;
   const sable_ring_batch pairs = {context->ring, scratch->shape.basis, 2, count};
-  return sbl_rlwe_encrypt_zeros(stream, out, public_key, part_of(scratch, 0, 0),
+  return sbl_rlwe_encrypt_zeros(stream, out, public_key, sbl_rlwe_from(scratch, 0, 0),
                                 context->params.polynomial_size, &pairs);
 }
 
@@ -57,12 +53,12 @@ static sable_status encrypt_with_public(sable_stream *stream, sbl_rlwe_array *ou
   scratch->secret = true;
   sable_status status = SABLE_OK;
   for (size_t first = 0; status == SABLE_OK && first < batch.count; first += chunk.count)
-    status = encrypt_zeros(stream, part_of(out, first, 0), public_key, scratch,
+    status = encrypt_zeros(stream, sbl_rlwe_from(out, first, 0), public_key, scratch,
                            sbl_size_min(chunk.count, batch.count - first));
   sbl_rlwe_array_release(scratch);
   SBL_TRY(status);
-  const sable_polynomials bodies = part_of(out, 0, 0);
-  return sable_ring_add(stream, bodies, bodies, part_of(message, 0, 0), &batch);
+  const sable_polynomials bodies = sbl_rlwe_from(out, 0, 0);
+  return sable_ring_add(stream, bodies, bodies, sbl_rlwe_from(message, 0, 0), &batch);
 }
 
 static sable_status encrypt_message(sable_stream *stream, sbl_rlwe_array **out, const sbl_key *key,
@@ -125,12 +121,13 @@ static sable_status find_phase(sable_stream *stream, const sbl_rlwe_array *phase
   SBL_TRY(sbl_rlwe_secret_on_device(stream, &secret, key, batch.basis));
   sable_polynomials repeated = sbl_rlwe_lane(secret, 0);
   repeated.item_stride = 0;
-  sable_polynomials sum = part_of(in, 0, in->shape.part_count - 1);
+  sable_polynomials sum = sbl_rlwe_from(in, 0, in->shape.part_count - 1);
   sable_status status = SABLE_OK;
   for (uint32_t part = in->shape.part_count - 1; status == SABLE_OK && part > 0; part--) {
-    const sable_polynomials addend = part_of(in, 0, part - 1);
-    status = sable_ring_multiply(stream, part_of(phase, 0, 0), sum, repeated, &addend, &batch);
-    sum = part_of(phase, 0, 0);
+    const sable_polynomials addend = sbl_rlwe_from(in, 0, part - 1);
+    status =
+        sable_ring_multiply(stream, sbl_rlwe_from(phase, 0, 0), sum, repeated, &addend, &batch);
+    sum = sbl_rlwe_from(phase, 0, 0);
   }
   sbl_rlwe_array_release(secret);
   return status;

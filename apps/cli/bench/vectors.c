@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "../primes.h"
+
 /* The words of one operand of a GPU's batch, which is far more than its caches hold. */
 enum { GPU_BATCH_BYTES = 256 << 20, CPU_BATCH = 2 };
 
@@ -19,13 +21,6 @@ int bench_vectors_make_keys(bench_vectors *vectors, const sable_rlwe_params *par
   return cli_check(sable_rlwe_server_key_generate(&vectors->server, vectors->secret, &options));
 }
 
-static double bits_of(const uint64_t *primes, uint32_t count) {
-  double bits = 0;
-  for (uint32_t i = 0; i < count; i++)
-    bits += log2((double)primes[i]);
-  return bits;
-}
-
 void bench_describe_rlwe(bench_result *result, const sable_rlwe_params *params) {
   const sable_rlwe_level top = params->levels[params->level_count - 1];
   const uint32_t last_prime = top.first_prime + top.prime_count - 1;
@@ -33,8 +28,8 @@ void bench_describe_rlwe(bench_result *result, const sable_rlwe_params *params) 
       result, "N=%u, %u-bit words, %u + %u limbs, %u digits, log2 Q %.1f, log2 QP %.1f (limit %u)",
       params->polynomial_size, params->word_bits, top.prime_count, params->special_count,
       last_prime / params->digit_size - top.first_prime / params->digit_size + 1,
-      bits_of(params->primes + top.first_prime, top.prime_count),
-      bits_of(params->primes, params->modulus_count + params->special_count),
+      cli_prime_bits(params->primes + top.first_prime, top.prime_count),
+      cli_prime_bits(params->primes, params->modulus_count + params->special_count),
       sable_rlwe_secure_bits(params->polynomial_size));
 }
 

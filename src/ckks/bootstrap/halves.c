@@ -4,16 +4,12 @@
 #include "ckks/state.h"
 #include "ring/encode.h"
 
-static sable_polynomials from_vector(const sbl_rlwe_array *array, size_t first) {
-  return sable_polynomials_from(array->shape.context->ring, sbl_rlwe_lane(array, 0), first, 0);
-}
-
 /* Fills `count` vectors of `out`, from number `first` on. */
 static sable_status combine(sable_stream *stream, const sbl_rlwe_array *out, size_t first,
                             size_t count, const sable_ring_combination *combination) {
   sable_ring_batch batch = sbl_rlwe_lane_batch(&out->shape);
   batch.count = count;
-  return count ? sable_ring_combine(stream, from_vector(out, first), combination, &batch)
+  return count ? sable_ring_combine(stream, sbl_rlwe_from(out, first, 0), combination, &batch)
                : SABLE_OK;
 }
 
@@ -24,11 +20,11 @@ static sable_status join(sable_stream *stream, const sbl_rlwe_array *out, const 
   const size_t count = out->shape.count;
   const size_t pair_count = in->shape.count - count;
   if (pair_count > 0) {
-    const sable_ring_term pair[] = {{from_vector(in, 0), scalars, false},
-                                    {from_vector(in, count), scalars, true}};
+    const sable_ring_term pair[] = {{sbl_rlwe_from(in, 0, 0), scalars, false},
+                                    {sbl_rlwe_from(in, count, 0), scalars, true}};
     SBL_TRY(combine(stream, out, 0, pair_count, &(sable_ring_combination){pair, 2, NULL}));
   }
-  const sable_ring_term single = {from_vector(in, pair_count), scalars, false};
+  const sable_ring_term single = {sbl_rlwe_from(in, pair_count, 0), scalars, false};
   return combine(stream, out, pair_count, count - pair_count,
                  &(sable_ring_combination){&single, 1, NULL});
 }
@@ -48,10 +44,10 @@ static sable_status split(sable_stream *stream, const sbl_rlwe_array *out, const
   SBL_TRY(sbl_real_residues(constant, addend, sbl_ckks_state_of(&shape->state).scale,
                             shape->context->ring, shape->basis));
   sbl_integer_residues(minus_one, -1, shape->context->ring, shape->basis);
-  const sable_ring_term real[] = {{from_vector(conjugates, 0), NULL, false},
-                                  {from_vector(in, 0), NULL, false}};
-  const sable_ring_term imaginary[] = {{from_vector(conjugates, 0), NULL, true},
-                                       {from_vector(in, 0), minus_one, true}};
+  const sable_ring_term real[] = {{sbl_rlwe_from(conjugates, 0, 0), NULL, false},
+                                  {sbl_rlwe_from(in, 0, 0), NULL, false}};
+  const sable_ring_term imaginary[] = {{sbl_rlwe_from(conjugates, 0, 0), NULL, true},
+                                       {sbl_rlwe_from(in, 0, 0), minus_one, true}};
   const size_t count = in->shape.count;
   SBL_TRY(combine(stream, out, 0, count, &(sable_ring_combination){real, 2, constant}));
   return combine(stream, out, count, shape->count - count,

@@ -222,9 +222,7 @@ static sable_status run_chunk(sable_stream *stream, sbl_rlwe_array **out,
   }
   const sable_ring_batch batch = sbl_rlwe_lane_batch(&done->shape);
   if (status == SABLE_OK)
-    status = sable_ring_copy(stream,
-                             sable_polynomials_from(batch.ring, sbl_rlwe_lane(*out, 0), first, 0),
-                             sbl_rlwe_lane(done, 0), &batch);
+    status = sable_ring_copy(stream, sbl_rlwe_from(*out, first, 0), sbl_rlwe_lane(done, 0), &batch);
   sbl_rlwe_array_release(done);
   return status;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "table/types/text.h"
+
 enum { MAX_TITLE_LINES = 10 };
 
 /* In the order of their bits in a set. */
@@ -19,10 +21,6 @@ size_t sbl_delimiter_line_length(const char *text) {
   return is_one ? length + 1 : 0;
 }
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 /* The set of delimiters in the next line that is not blank, which it passes. */
 static unsigned scan_line(const char **text, bool decimal_comma) {
   unsigned found = 0;
@@ -31,7 +29,7 @@ static unsigned scan_line(const char **text, bool decimal_comma) {
   for (; *c && (quoted || !strchr("\r\n", *c)); c++) {
     quoted ^= *c == '"';
     const char *delimiter = quoted ? NULL : strchr(DELIMITERS, *c);
-    if (delimiter && !(decimal_comma && *c == ',' && is_digit(c[1])))
+    if (delimiter && !(decimal_comma && *c == ',' && sbl_is_digit(c[1])))
       found |= 1U << (delimiter - DELIMITERS);
   }
   *text = c;

@@ -14,7 +14,7 @@ void sbl_sql_locate_error(const char *sql, const char *at) {
 }
 
 static bool in_word(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || sbl_is_digit(c) || c == '_' ||
          (unsigned char)c >= 0x80;
 }
 

@@ -4,19 +4,16 @@
 #include <string.h>
 
 #include "sable/table.h"
+#include "table/types/text.h"
 
 enum { MAX_DIGITS = 38, MAX_EXPONENT = 1000000000 };
 
 #define TEN_TO_THE_38 ((sbl_int128)10000000000000000000U * 10000000000000000000U)
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 /* Reads the digits at `*at`, of which there must be one. The value stops at MAX_EXPONENT. */
 static bool take_count(int64_t *count, const char **at, const char *end) {
   const char *start = *at;
-  for (*count = 0; *at < end && is_digit(**at); ++*at)
+  for (*count = 0; *at < end && sbl_is_digit(**at); ++*at)
     *count = *count >= MAX_EXPONENT / 10 ? MAX_EXPONENT : *count * 10 + (**at - '0');
   return *at > start;
 }
@@ -102,7 +99,7 @@ size_t sbl_decimal_parse(sbl_decimal *number, const char *text, size_t length) {
   int64_t digit_count = 0;
   int64_t decimals = 0;
   bool has_point = false;
-  for (; at < end && (is_digit(*at) || (*at == '.' && !has_point)); at++) {
+  for (; at < end && (sbl_is_digit(*at) || (*at == '.' && !has_point)); at++) {
     if (*at == '.') {
       has_point = true;
     } else {

@@ -24,6 +24,10 @@ static inline bool sbl_continues_character(char c) {
   return ((unsigned char)c & 0xc0) == 0x80;
 }
 
+static inline bool sbl_is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
 /* Equality but for the case of ASCII letters, in any locale. */
 bool sbl_text_matches(sbl_text text, const char *name);
 
