@@ -13,14 +13,14 @@ static void the_published_answers(void **state) {
   (void)state;
   for (size_t key_size = 16; key_size <= 32; key_size += 16) {
     check_fips_197(keys, key_size);
-    check_sp_800_38a(keys, key_size, on_a_cpu() ? 2 : 4);
+    check_sp_800_38a(keys, key_size, test_on_cpu() ? 2 : 4);
   }
 }
 
 /* Full chunks take other kernels than a few blocks do, and the rest here takes both. */
 static void several_chunks_across_a_carry(void **state) {
   (void)state;
-  if (on_a_cpu())
+  if (test_on_cpu())
     skip();
   rig made = rig_open(keys, NULL, 16);
   const size_t size = (2 * sbl_keystream_chunk_blocks(made.keystream) + 39) * SBL_AES_BLOCK_SIZE;
@@ -30,7 +30,7 @@ static void several_chunks_across_a_carry(void **state) {
 
 static void the_classic_set(void **state) {
   (void)state;
-  if (on_a_cpu())
+  if (test_on_cpu())
     skip();
   const sable_tfhe_params params = named_params("4bit-classic");
   const key_pair pair = typical_keys(&params);
@@ -42,9 +42,9 @@ static void the_classic_set(void **state) {
 
 static void the_noise_is_within_the_model(void **state) {
   (void)state;
-  const size_t lane_count = on_a_cpu() ? 256 : 2112;
+  const size_t lane_count = test_on_cpu() ? 256 : 2112;
   int wrong = measure_sbox(keys, lane_count) + measure_block(keys, lane_count);
-  if (!on_a_cpu())
+  if (!test_on_cpu())
     wrong += measure_sbox(keys, 132);
   assert_int_equal(wrong, 0);
 }

@@ -37,11 +37,7 @@ static size_t read_bytes(uint8_t bytes[LARGEST_FILE], const char *name) {
 }
 
 static const char *write_bytes(const uint8_t *bytes, size_t size) {
-  FILE *file = fopen(test_path("changed"), "wb");
-  assert_non_null(file);
-  assert_int_equal(fwrite(bytes, 1, size, file), size);
-  assert_int_equal(fclose(file), 0);
-  return test_path("changed");
+  return test_write_file("changed", bytes, size);
 }
 
 static void sections_come_back_in_any_order(void **state) {

@@ -145,10 +145,9 @@ static size_t result_count(const instruction *step) {
 static sable_status splice(sable_stream *stream, sable_vectors **out, const sable_vectors *left,
                            const sable_vectors *right) {
   sable_vectors *pieces[BATCH] = {NULL};
-  assert_ok(sable_vectors_slice(stream, &pieces[0], left, rig_describe(left).count - 1, 1));
+  assert_ok(sable_vectors_slice(stream, &pieces[0], left, info_of(left).count - 1, 1));
   for (size_t i = 1; i < BATCH; i++)
-    assert_ok(
-        sable_vectors_slice(stream, &pieces[i], right, (i - 1) % rig_describe(right).count, 1));
+    assert_ok(sable_vectors_slice(stream, &pieces[i], right, (i - 1) % info_of(right).count, 1));
   const sable_status status =
       sable_vectors_join(stream, out, (const sable_vectors *const *)pieces, BATCH);
   for (size_t i = 0; i < BATCH; i++)
@@ -160,7 +159,7 @@ static sable_status call(sable_stream *stream, sable_vectors **out, const sable_
                          const instruction *step, int side, const sable_plaintexts *plain) {
   const sable_vectors *left = step->left->copies[side];
   const sable_vectors *right = step->right->copies[side];
-  const sable_vectors_info info = rig_describe(left);
+  const sable_vectors_info info = info_of(left);
   switch (step->kind) {
   case ADD:
     return sable_vectors_add(stream, out, left, right);
@@ -169,7 +168,7 @@ static sable_status call(sable_stream *stream, sable_vectors **out, const sable_
   case NEGATE:
     return sable_vectors_negate(stream, out, left);
   case MULTIPLY_RAW:
-    if (info.part_count == 2 && rig_describe(right).part_count == 2)
+    if (info.part_count == 2 && info_of(right).part_count == 2)
       return sable_vectors_multiply_raw(stream, out, left, right);
     /* fall through */
   case MULTIPLY:
@@ -243,7 +242,7 @@ static bool copies_agree(const machine *computer, const variable *made) {
 }
 
 static void check(const machine *computer, const instruction *step, const variable *made) {
-  const sable_vectors_info info = rig_describe(made->copies[0]);
+  const sable_vectors_info info = info_of(made->copies[0]);
   assert_int_equal(info.count, made->count);
   const size_t wrong_count = rig_count_wrong(&computer->keys, made->copies[0], made->slots);
   const double measured = rig_measure(&computer->keys, made->copies[0]);

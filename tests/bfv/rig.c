@@ -81,7 +81,7 @@ sable_plaintexts *rig_decrypt(const rig *keys, const sable_vectors *vectors) {
 }
 
 size_t rig_count_wrong(const rig *keys, const sable_vectors *vectors, const residue *slots) {
-  const size_t count = rig_describe(vectors).count * keys->slot_count;
+  const size_t count = info_of(vectors).count * keys->slot_count;
   residue *found = calloc(count, sizeof *found);
   assert_non_null(found);
   sable_plaintexts *plain = rig_decrypt(keys, vectors);
@@ -92,12 +92,6 @@ size_t rig_count_wrong(const rig *keys, const sable_vectors *vectors, const resi
   sable_plaintexts_free(plain);
   free(found);
   return wrong_count;
-}
-
-sable_vectors_info rig_describe(const sable_vectors *vectors) {
-  sable_vectors_info info = {.struct_size = sizeof info};
-  assert_ok(sable_vectors_describe(&info, vectors));
-  return info;
 }
 
 sable_bfv_noise rig_noise(const sable_vectors *vectors) {

@@ -4,6 +4,7 @@
 
 #include "sable/bfv.h"
 #include "support/check.h"
+#include "support/vectors.h"
 
 enum { USUAL_PLAIN_MODULUS = 786433 };
 
@@ -40,7 +41,6 @@ sable_plaintexts *rig_decrypt(const rig *keys, const sable_vectors *vectors);
 /* The number of slots that decrypt to something else. */
 size_t rig_count_wrong(const rig *keys, const sable_vectors *vectors, const residue *slots);
 
-sable_vectors_info rig_describe(const sable_vectors *vectors);
 sable_bfv_noise rig_noise(const sable_vectors *vectors);
 double rig_measure(const rig *keys, const sable_vectors *vectors);
 

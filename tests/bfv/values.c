@@ -181,7 +181,7 @@ static void cube_plus_a_lower_level_in_one_variable(void **state) {
   residue *slots = rig_random(&keys, 2);
   sable_vectors *x = rig_encrypt(&keys, slots, 1, false);
   sable_vectors *y = rig_encrypt(&keys, slots + SIZE, 1, true);
-  const uint32_t level = rig_describe(y).level - 2;
+  const uint32_t level = info_of(y).level - 2;
   sable_vectors *steps[3] = {y, x, NULL};
   assert_ok(sable_vectors_drop_to_level(test_stream, &y, y, level));
   assert_ok(sable_vectors_square(test_stream, &x, keys.server, x));
@@ -189,7 +189,7 @@ static void cube_plus_a_lower_level_in_one_variable(void **state) {
   assert_ok(sable_vectors_multiply(test_stream, &x, keys.server, x, steps[1]));
   sable_vectors *cube = x;
   assert_ok(sable_vectors_add(test_stream, &x, x, y));
-  assert_int_equal(rig_describe(x).level, level);
+  assert_int_equal(info_of(x).level, level);
   expect(steps[1], slots);
   for (size_t i = 0; i < SIZE; i++)
     slots[i] = (slots[i] * slots[i] * slots[i] + slots[SIZE + i]) % USUAL_PLAIN_MODULUS;

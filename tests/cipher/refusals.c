@@ -88,7 +88,7 @@ static void a_refused_piece_changes_nothing(void **state) {
 
 static void the_cpu_cannot_reach_a_gpus_memory(void **state) {
   (void)state;
-  if (sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU)
+  if (test_on_cpu())
     skip();
   sable_stream *cpu = NULL;
   guarded memory = guarded_alloc(ON_DEVICE, 16, 0);

@@ -31,7 +31,7 @@ sable_cipher *create_cipher(const cipher_sample *sample) {
 }
 
 unsigned variant_count(const sable_cipher_info *info) {
-  const bool on_cpu = sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
+  const bool on_cpu = test_on_cpu();
   return strncmp(info->name, "aes", 3) == 0 && !on_cpu ? AES_VARIANT_COUNT : 1;
 }
 

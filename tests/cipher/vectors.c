@@ -111,7 +111,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest with_kernels[] = {cmocka_unit_test(aes_vectors_pass_with_four_threads),
                                             cmocka_unit_test(aes_vectors_pass_bitsliced)};
   int failures = cmocka_run_group_tests(everywhere, NULL, NULL);
-  if (sable_device_kind_of(sable_stream_device(test_stream)) != SABLE_DEVICE_CPU)
+  if (!test_on_cpu())
     failures += cmocka_run_group_tests(with_kernels, NULL, NULL);
   (void)fclose(vectors);
   return failures;

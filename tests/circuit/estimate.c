@@ -27,10 +27,6 @@ static void two_forms(sbl_circuit *circuit, void *context) {
     chain(circuit, is_shallow ? 1 : CHAIN_LENGTH);
 }
 
-static bool is_cpu(void) {
-  return test_stream->device->kind == SABLE_DEVICE_CPU;
-}
-
 static sbl_engine engine_with_threads(unsigned thread_count) {
   sable_stream_set_threads(test_stream, thread_count);
   sbl_engine engine;
@@ -51,7 +47,7 @@ static void only_an_idle_device_takes_the_shallow_form(void **state) {
   (void)state;
   assert_int_equal(chosen_depth(SHALLOW_WIDTH, 1), 1);
   assert_int_equal(chosen_depth(SHALLOW_WIDTH, MANY_LANES), CHAIN_LENGTH);
-  if (is_cpu())
+  if (test_on_cpu())
     assert_int_equal(chosen_depth(1, 1), CHAIN_LENGTH);
 }
 

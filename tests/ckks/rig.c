@@ -104,12 +104,6 @@ sable_ckks_bounds bounds_of(const sable_vectors *vectors) {
   return bounds;
 }
 
-sable_vectors_info info_of(const sable_vectors *vectors) {
-  sable_vectors_info info = {.struct_size = sizeof info};
-  assert_ok(sable_vectors_describe(&info, vectors));
-  return info;
-}
-
 double plain_error(const sable_plaintexts *plain, const double complex *expected, size_t count) {
   const sable_ckks_encoding encoding = {sizeof encoding, .packing = SABLE_CKKS_COMPLEX};
   sable_ckks_bounds bounds = {.struct_size = sizeof bounds};

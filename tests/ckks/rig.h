@@ -7,6 +7,7 @@
 
 #include "sable/ckks.h"
 #include "support/check.h"
+#include "support/vectors.h"
 
 enum { SMALL_SIZE = 1024, SMALL_SLOTS = SMALL_SIZE / 2 };
 
@@ -55,7 +56,6 @@ sable_vectors *encrypt_number(double complex value, sable_ckks_encoding encoding
 #define DEFAULTS ((sable_ckks_encoding){0})
 
 sable_ckks_bounds bounds_of(const sable_vectors *vectors);
-sable_vectors_info info_of(const sable_vectors *vectors);
 
 /* Asserts that the first values are within the tracked bound, and gives the largest error. */
 double plain_error(const sable_plaintexts *plain, const double complex *expected, size_t count);

@@ -8,12 +8,7 @@
 #include "scenario.h"
 
 static const char *csv_file(const char *text) {
-  const char *path = test_path("clear.csv");
-  FILE *file = fopen(path, "we");
-  assert_non_null(file);
-  assert_true(fputs(text, file) >= 0);
-  assert_int_equal(fclose(file), 0);
-  return path;
+  return test_write_file("clear.csv", text, strlen(text));
 }
 
 static sable_table *open_table(const char *path) {

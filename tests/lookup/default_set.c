@@ -9,7 +9,7 @@ static int set_up(void **state) {
 
 static void a_random_table_of_16_bits(void **state) {
   (void)state;
-  check_blocks(keys, 16, 4, 16, 4, on_cpu() ? 3 : 4099);
+  check_blocks(keys, 16, 4, 16, 4, test_on_cpu() ? 3 : 4099);
 }
 
 /* One value takes other kernels than a batch does. */
@@ -21,10 +21,10 @@ static void single_values(void **state) {
 
 static void the_noise_is_within_the_model(void **state) {
   (void)state;
-  const size_t count = on_cpu() ? 48 : 2048;
+  const size_t count = test_on_cpu() ? 48 : 2048;
   int wrong = measure_rotation(keys, count) + measure_packing(keys, count) +
               measure_cmux(keys, (sable_decomposition){8, 2}, count);
-  if (!on_cpu())
+  if (!test_on_cpu())
     wrong += measure_rotation(keys, 60) + measure_cmux(keys, (sable_decomposition){5, 3}, count) +
              measure_lookup(keys, 16, count / 4);
   assert_int_equal(wrong, 0);

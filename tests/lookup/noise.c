@@ -28,7 +28,7 @@ static size_t sample_count(void) {
 #ifdef __SANITIZE_ADDRESS__
   return 150;
 #else
-  return on_cpu() ? 600 : 4096;
+  return test_on_cpu() ? 600 : 4096;
 #endif
 }
 

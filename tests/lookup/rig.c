@@ -18,10 +18,6 @@ int wide_keys_set_up(void **state) {
   return 0;
 }
 
-bool on_cpu(void) {
-  return sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
-}
-
 sable_lookup_table random_table(uint32_t input_bits, uint32_t output_bits) {
   static uint64_t entries[1 << SABLE_LOOKUP_MAX_INPUT_BITS];
   for (size_t i = 0; i < (size_t)1 << input_bits; i++)

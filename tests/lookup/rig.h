@@ -10,8 +10,6 @@ int wide_keys_set_up(void **state);
 
 key_pair wide_keys_generate(const sable_tfhe_params *params);
 
-bool on_cpu(void);
-
 /* Its entries are uint64_t, and last until the next call. */
 sable_lookup_table random_table(uint32_t input_bits, uint32_t output_bits);
 uint64_t entry_of(const sable_lookup_table *table, size_t index);

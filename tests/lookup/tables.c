@@ -10,7 +10,7 @@ static void every_input_width(void **state) {
 
 static void sixteen_bits_to_sixteen(void **state) {
   (void)state;
-  check_blocks(keys, 16, 4, 16, 4, on_cpu() ? 9 : 301);
+  check_blocks(keys, 16, 4, 16, 4, test_on_cpu() ? 9 : 301);
 }
 
 static void every_index_and_none(void **state) {

@@ -82,12 +82,6 @@ int free_arrays(void **state) {
   return 0;
 }
 
-sable_vectors_info info_of(const sable_vectors *vectors) {
-  sable_vectors_info info = {.struct_size = sizeof info};
-  assert_ok(sable_vectors_describe(&info, vectors));
-  return info;
-}
-
 void expect_slots_at(const sable_secret_key *key, const sable_vectors *vectors,
                      const int64_t *values, size_t count, int line) {
   assert_int_equal(info_of(vectors).count, count);

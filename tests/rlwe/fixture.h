@@ -4,6 +4,7 @@
 
 #include "sable/bfv.h"
 #include "support/check.h"
+#include "support/vectors.h"
 
 enum { SLOTS = 1024, ROW = SLOTS / 2 };
 
@@ -38,8 +39,6 @@ int free_arrays(void **state);
   kept(sable_vectors_##name(test_stream, &latest_result, __VA_ARGS__), __FILE__, __LINE__)
 extern sable_vectors *latest_result;
 sable_vectors *kept(sable_status status, const char *file, int line);
-
-sable_vectors_info info_of(const sable_vectors *vectors);
 
 /* The array has `count` vectors, whose slots are these values modulo T. */
 #define expect_slots(key, vectors, values, count)                                                  \

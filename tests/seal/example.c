@@ -9,10 +9,7 @@
 enum { N = 4096 };
 
 static void write_file(const char *name, file object) {
-  FILE *out = fopen(test_path(name), "wb");
-  assert_non_null(out);
-  assert_int_equal(fwrite(object.bytes, 1, object.size, out), object.size);
-  assert_int_equal(fclose(out), 0);
+  test_write_file(name, object.bytes, object.size);
   file_free(object);
 }
 

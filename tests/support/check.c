@@ -34,6 +34,10 @@ void test_open_stream(int argc, char **argv) {
   (void)atexit(free_stream);
 }
 
+bool test_on_cpu(void) {
+  return sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
+}
+
 /* SplitMix64 (Steele, Lea and Flood, 2014). */
 uint64_t test_random(void) {
   static uint64_t state;
@@ -75,6 +79,15 @@ const char *test_path(const char *name) {
     made = true;
   }
   return join(scratch_folder, name);
+}
+
+const char *test_write_file(const char *name, const void *bytes, size_t size) {
+  const char *path = test_path(name);
+  FILE *file = fopen(path, "wb");
+  assert_non_null(file);
+  assert_int_equal(fwrite(bytes, 1, size, file), size);
+  assert_int_equal(fclose(file), 0);
+  return path;
 }
 
 const char *test_data_path(const char *name) {

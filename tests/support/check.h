@@ -27,12 +27,18 @@ void check_status(sable_status actual, sable_status expected, const char *words,
 extern sable_stream *test_stream;
 void test_open_stream(int argc, char **argv);
 
+/* Whether that stream is on the CPU back end, where tests take smaller batches. */
+bool test_on_cpu(void);
+
 /* The same numbers in every run. */
 uint64_t test_random(void);
 void test_random_fill(void *bytes, size_t size);
 
 /* The path of `name` in a folder that is removed at exit. The last eight results stay valid. */
 const char *test_path(const char *name);
+
+/* Writes a file in that folder, and gives its path. */
+const char *test_write_file(const char *name, const void *bytes, size_t size);
 
 /* The path of `name` under SABLE_TEST_DATA. Without that folder, the program ends as skipped. */
 const char *test_data_path(const char *name);

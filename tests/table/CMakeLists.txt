@@ -1,6 +1,7 @@
 find_package(SQLite3 REQUIRED)
 
-add_library(table_test_support STATIC clear_plan.c clear_scan.c clear_table.c random_query.c)
+add_library(table_test_support STATIC clear_plan.c clear_scan.c clear_table.c damage.c
+  random_query.c)
 target_link_libraries(table_test_support PUBLIC sable_test_support SQLite::SQLite3)
 
 foreach(name numbers cells sql grammar intervals lowering simulated randhie_simulated)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "table/damage.h"
 #include "table/stored.h"
 
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__})
@@ -117,25 +118,6 @@ static void only_the_owner_reads_the_codes(void **state) {
   sable_schema_free(schema);
 }
 
-/* Copies a file with one bit changed and its checksums right, as a faulty writer would. */
-static const char *copy_changed(const sbl_reader *reader, size_t section, size_t offset) {
-  const char *path = test_path("changed");
-  sbl_writer *writer = NULL;
-  assert_ok(sbl_writer_open(&writer, path, reader->kind, &reader->owner, false));
-  for (size_t i = 0; i < reader->section_count; i++) {
-    sbl_sealed content = {0};
-    const uint32_t tag = reader->sections[i].tag;
-    assert_ok(sbl_reader_load(reader, &content.bytes, &content.size, i, tag, SIZE_MAX));
-    if (i == section)
-      content.bytes[offset] ^= (uint8_t)(1U << test_random() % 8);
-    assert_ok(sbl_writer_add(writer, tag, content.bytes, content.size));
-    sbl_free(content.bytes);
-  }
-  assert_ok(sbl_writer_commit(writer));
-  sbl_writer_free(writer);
-  return path;
-}
-
 static sable_status open_and_extend(const char *path) {
   sable_table *table = NULL;
   sable_table_writer *writer = NULL;
@@ -158,7 +140,9 @@ static void any_schema_or_dictionary_is_read_or_refused(void **state) {
     for (size_t i = 0; reader->sections[section].tag != SBL_CELLS_TAG &&
                        i < sbl_size_min(reader->sections[section].size, 160);
          i++) {
-      const sable_status status = open_and_extend(copy_changed(reader, section, i));
+      const damage flip = {
+          .changed = section, .offset = i, .flipped_bits = (uint8_t)(1U << test_random() % 8)};
+      const sable_status status = open_and_extend(copy_damaged(reader, flip));
       if (status != SABLE_OK && status != SABLE_ERROR_FORMAT && status != SABLE_ERROR_KEY)
         fail_msg("section %zu, byte %zu: %s", section, i, sable_last_error());
       refused += status != SABLE_OK;

@@ -32,15 +32,6 @@ void clear_table_free(clear_table *table) {
   *table = (clear_table){0};
 }
 
-const char *write_file(const char *name, const char *bytes, size_t size) {
-  const char *path = test_path(name);
-  FILE *file = fopen(path, "wb");
-  assert_non_null(file);
-  assert_int_equal(fwrite(bytes, 1, size, file), size);
-  assert_int_equal(fclose(file), 0);
-  return path;
-}
-
 static void copy_rows(clear_table *table, sbl_csv_table *csv) {
   sable_schema *schema = NULL;
   assert_ok(sbl_schema_copy(&schema, csv->schema));

@@ -23,9 +23,6 @@ sable_schema *schema_of(const char *declarations);
 clear_table clear_table_create(sable_schema *schema, size_t row_count);
 void clear_table_free(clear_table *table);
 
-/* Writes a file in the tests' folder, and gives its path. */
-const char *write_file(const char *name, const char *bytes, size_t size);
-
 /* On failure the table is empty. */
 sable_status clear_table_read(clear_table *table, const char *csv_path,
                               const sable_csv_options *options);

@@ -75,8 +75,8 @@ sable_status read_csv_bytes(const char *bytes, size_t size, reading how) {
   }
   sable_schema *types = how.types ? schema_of(how.types) : NULL;
   how.options.types = types;
-  const char *path =
-      how.through_pipe ? pipe_to_standard_input(bytes, size) : write_file("t.csv", bytes, size);
+  const char *path = how.through_pipe ? pipe_to_standard_input(bytes, size)
+                                      : test_write_file("t.csv", bytes, size);
   free(spelled_table);
   size_t spelled_size = 0;
   FILE *out = open_memstream(&spelled_table, &spelled_size);

@@ -280,8 +280,9 @@ static void progress_can_cancel(void **state) {
   const char *path = test_path("cancelled.sable");
   const sable_csv_options csv = {sizeof csv, .progress = stop_after_some_rows,
                                  .progress_context = &done};
-  assert_refused(sable_table_encrypt_csv(path, secrets[0], write_file("t.csv", "a\n1\n", 4), &csv),
-                 SABLE_ERROR_CANCELLED, "stopped");
+  assert_refused(
+      sable_table_encrypt_csv(path, secrets[0], test_write_file("t.csv", "a\n1\n", 4), &csv),
+      SABLE_ERROR_CANCELLED, "stopped");
   assert_int_not_equal(access(path, F_OK), 0);
   sable_table_free(table);
   clear_table_free(&clear);

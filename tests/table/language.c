@@ -20,7 +20,7 @@ static int set_up(void **state) {
   keys_set_up_default_or_simulated(state);
   sable_schema *types = schema_of("team=category? level=u2?");
   const sable_csv_options options = {sizeof options, .types = types};
-  const char *csv_path = write_file("people.csv", PEOPLE, strlen(PEOPLE));
+  const char *csv_path = test_write_file("people.csv", PEOPLE, strlen(PEOPLE));
   const char *path = test_path("people.sable");
   assert_ok(sable_table_encrypt_csv(path, keys.secret, csv_path, &options));
   assert_ok(sable_table_open(&table, &path, 1));

@@ -23,7 +23,7 @@ static sable_table *open_table(const char *path) {
 
 static const char *encrypt_text(const sable_secret_key *key, const char *csv) {
   const char *path = test_path("t.sable");
-  assert_ok(sable_table_encrypt_csv(path, key, write_file("t.csv", csv, strlen(csv)), NULL));
+  assert_ok(sable_table_encrypt_csv(path, key, test_write_file("t.csv", csv, strlen(csv)), NULL));
   return path;
 }
 
@@ -172,7 +172,7 @@ static sable_status describe_sparse(uint64_t size, uint32_t end_index) {
   start.section.size = size - sizeof start - sizeof end;
   assert_ok(sbl_header_checksum(start.identity, &start.header, NULL));
   assert_ok(sbl_section_checksum(end.checksum, start.identity, &end, NULL));
-  const char *path = write_file("sparse", (const char *)&start, sizeof start);
+  const char *path = test_write_file("sparse", &start, sizeof start);
   const int file = open(path, O_WRONLY);
   assert_int_equal(pwrite(file, &end, sizeof end, (off_t)(size - sizeof end)), sizeof end);
   assert_int_equal(close(file), 0);
@@ -228,7 +228,7 @@ static const char *forge(const char *name, const char *path, const claim *claims
   char *bytes = malloc(size);
   assert_ok(sbl_file_encode(bytes, size, copy.original->kind, &copy.original->owner, copy_sections,
                             &copy));
-  const char *written = write_file(name, bytes, size);
+  const char *written = test_write_file(name, bytes, size);
   free(bytes);
   sbl_reader_free(copy.original);
   return written;

@@ -17,24 +17,12 @@ typedef struct row {
   long double a, b, x, w;
 } row;
 
-typedef struct subject {
-  packed_keys keys;
-  clear_table clear;
-  sable_table *table;
-} subject;
-
-static subject subject_of(sable_table_needs needs, const char *columns, size_t row_count) {
-  subject on = {packed_keys_create(needs), extreme_table(columns, row_count), NULL};
+static packed_table subject_of(sable_table_needs needs, const char *columns, size_t row_count) {
+  packed_table on = {packed_keys_create(needs), extreme_table(columns, row_count), NULL};
   const size_t ends[] = {FIRST_FILE_ROWS, row_count};
   on.table = row_count > FIRST_FILE_ROWS ? encrypt_in_files(&on.keys, &on.clear, ends, 2, 1)
                                          : encrypt_whole(&on.keys, &on.clear);
   return on;
-}
-
-static void subject_free(subject *on) {
-  sable_table_free(on->table);
-  clear_table_free(&on->clear);
-  packed_keys_free(&on->keys);
 }
 
 static sable_table_needs needs_of(uint32_t depth, uint32_t scale_bits) {
@@ -44,7 +32,7 @@ static sable_table_needs needs_of(uint32_t depth, uint32_t scale_bits) {
   return needs;
 }
 
-static row row_at(const subject *on, size_t index) {
+static row row_at(const packed_table *on, size_t index) {
   uint64_t *const *cells = on->clear.columns;
   return (row){cells[0][index], (int64_t)cells[1][index], (int64_t)cells[2][index] / 1e3L,
                cells[3][index] / 1e5L};
@@ -95,7 +83,7 @@ static void check_cell(const sable_answer *answer, size_t index, size_t column, 
   assert_near(cell.text, truth, sql);
 }
 
-static void check_rows(const subject *on, const expression *tried) {
+static void check_rows(const packed_table *on, const expression *tried) {
   char sql[SQL_SIZE];
   (void)snprintf(sql, sizeof sql, "SELECT %s FROM t", tried->sql);
   sable_answer *answer = answer_of(&on->keys, on->table, sql);
@@ -105,7 +93,7 @@ static void check_rows(const subject *on, const expression *tried) {
   sable_answer_free(answer);
 }
 
-static void check_totals(const subject *on, const expression *tried) {
+static void check_totals(const packed_table *on, const expression *tried) {
   const size_t count = on->clear.row_count;
   char sql[SQL_SIZE];
   long double sum = 0;
@@ -120,24 +108,24 @@ static void check_totals(const subject *on, const expression *tried) {
 
 static void rows_are_within_their_bounds(void **state) {
   (void)state;
-  subject on = subject_of(needs_of(17, 60), COLUMNS, 400);
+  packed_table on = subject_of(needs_of(17, 60), COLUMNS, 400);
   for (size_t i = 0; i < SBL_COUNT_OF(CASES); i++)
     check_rows(&on, &CASES[i]);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 /* Nearly all slots are padding, whose approximations must not count. */
 static void totals_of_few_rows_are_as_precise_as_the_rows(void **state) {
   (void)state;
-  subject on = subject_of(needs_of(17, 60), COLUMNS, 5);
+  packed_table on = subject_of(needs_of(17, 60), COLUMNS, 5);
   for (size_t i = 0; i < SBL_COUNT_OF(CASES); i++)
     check_totals(&on, &CASES[i]);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void ranges_merge_and_may_be_shared(void **state) {
   (void)state;
-  subject on = subject_of(needs_of(7, 120), COLUMNS, ROWS);
+  packed_table on = subject_of(needs_of(7, 120), COLUMNS, ROWS);
   const char *sql = "SELECT sum(sigmoid(a / 3.0 - x)) FROM t";
   sable_query *query = NULL;
   sable_partial *parts[2] = {0};
@@ -159,12 +147,12 @@ static void ranges_merge_and_may_be_shared(void **state) {
   sable_partial_free(parts[0]);
   sable_partial_free(parts[1]);
   sable_query_free(query);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void a_stated_gap_is_kept(void **state) {
   (void)state;
-  subject on = subject_of(needs_of(10, 60), COLUMNS, 200);
+  packed_table on = subject_of(needs_of(10, 60), COLUMNS, 200);
   const char *sql = "SELECT sign(x, 0.25), relu(x, 0.25) FROM t";
   sable_answer *answer = answer_of(&on.keys, on.table, sql);
   for (size_t i = 0; i < on.clear.row_count; i++) {
@@ -174,12 +162,12 @@ static void a_stated_gap_is_kept(void **state) {
     check_cell(answer, i, 1, fmaxl(x, 0), 0.25 / 10, sql);
   }
   sable_answer_free(answer);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void what_the_types_decide_takes_no_depth(void **state) {
   (void)state;
-  subject on = subject_of(needs_of(0, 60), COLUMNS, 1);
+  packed_table on = subject_of(needs_of(0, 60), COLUMNS, 1);
   const char *sql =
       "SELECT sqrt(2) AS r, exp(0) AS e, 1.0 / 3 AS q, sign(a + 1) AS s, relu(-a) AS z, "
       "max(a, 20) AS m, abs(a) - a AS d FROM t";
@@ -187,10 +175,10 @@ static void what_the_types_decide_takes_no_depth(void **state) {
   assert_string_equal(sable_answer_csv(answer),
                       "r,e,q,s,z,m,d\n1.4142135623731,1,0.333333333333333,1,0,20,0\n");
   sable_answer_free(answer);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
-static void refuses(const subject *on, const char *selected, const char *words) {
+static void refuses(const packed_table *on, const char *selected, const char *words) {
   char sql[SQL_SIZE];
   sable_result *result = NULL;
   (void)snprintf(sql, sizeof sql, "SELECT %s FROM t", selected);
@@ -220,14 +208,14 @@ static void an_argument_that_could_leave_the_interval_is_refused(void **state) {
       {"max(a)", "max needs TFHE"},
       {"sqrt(sum(a))", "a total inside an expression needs TFHE"},
       {"relu(relu(relu(relu(relu(relu(x) - 1) - 0.5) - 0.25) - 0.1) - 0.1)", "no key is large"}};
-  subject on = subject_of(needs_of(3, 60), COLUMNS " huge=u64", 1);
+  packed_table on = subject_of(needs_of(3, 60), COLUMNS " huge=u64", 1);
   for (size_t i = 0; i < SBL_COUNT_OF(cases); i++)
     refuses(&on, cases[i][0], cases[i][1]);
-  subject_free(&on);
+  packed_table_free(&on);
   on = subject_of(small_needs(SABLE_SCHEME_BFV), COLUMNS, 1);
   refuses(&on, "sum(sigmoid(x))", "position 12: sigmoid is approximate, so it needs CKKS");
   refuses(&on, "relu(x)", "relu needs TFHE");
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static uint32_t advised(const char *flag) {
@@ -239,15 +227,15 @@ static uint32_t advised(const char *flag) {
 /* Gives the needs that were advised, with which the expression is right. */
 static sable_table_needs follow_advice(sable_table_needs needs, const expression *tried,
                                        const char *words) {
-  subject on = subject_of(needs, COLUMNS, 3);
+  packed_table on = subject_of(needs, COLUMNS, 3);
   refuses(&on, tried->sql, words);
   needs.depth = advised("--depth");
   needs.scale_bits = advised("--scale-bits");
   needs.headroom_bits = advised("--headroom-bits");
-  subject_free(&on);
+  packed_table_free(&on);
   on = subject_of(needs, COLUMNS, 3);
   check_rows(&on, tried);
-  subject_free(&on);
+  packed_table_free(&on);
   return needs;
 }
 
@@ -265,10 +253,10 @@ static void advice_lowers_a_scale_that_fits_no_secure_ring(void **state) {
   (void)state;
   sable_table_needs needs = needs_of(0, 120);
   needs.insecure = false;
-  subject on = subject_of(needs, "x=i32", 1);
+  packed_table on = subject_of(needs, "x=i32", 1);
   refuses(&on, "relu(x)", "--depth 16 --scale-bits 112");
   refuses(&on, "relu(relu(relu(x) - 1) - 1)", "--scale-bits 58");
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void the_cost_counts_the_products_of_functions_once(void **state) {
@@ -278,7 +266,7 @@ static void the_cost_counts_the_products_of_functions_once(void **state) {
   sable_ckks_function_info info = {.struct_size = sizeof info};
   assert_ok(sable_ckks_function_create(&function, SABLE_CKKS_SIGMOID, &interval));
   assert_ok(sable_ckks_function_describe(&info, function));
-  subject on = subject_of(needs_of(info.depth, 60), COLUMNS, 3);
+  packed_table on = subject_of(needs_of(info.depth, 60), COLUMNS, 3);
   sable_query *query = NULL;
   sable_query_cost cost = {.struct_size = sizeof cost};
   assert_ok(
@@ -287,7 +275,7 @@ static void the_cost_counts_the_products_of_functions_once(void **state) {
   assert_int_equal(cost.depth, info.depth);
   assert_int_equal(cost.products, info.product_count);
   sable_query_free(query);
-  subject_free(&on);
+  packed_table_free(&on);
   sable_ckks_function_free(function);
 }
 

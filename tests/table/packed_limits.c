@@ -9,17 +9,11 @@
 #include "table/packed/packed.h"
 #include "table/packed_rig.h"
 
-typedef struct subject {
-  packed_keys keys;
-  clear_table clear;
-  sable_table *table;
-} subject;
-
 /* Every cell is the same word. */
-static subject constant_subject(sable_table_needs needs, const char *declarations, size_t row_count,
-                                uint64_t cell) {
-  subject on = {.keys = packed_keys_create(needs),
-                .clear = clear_table_create(schema_of(declarations), row_count)};
+static packed_table constant_subject(sable_table_needs needs, const char *declarations,
+                                     size_t row_count, uint64_t cell) {
+  packed_table on = {.keys = packed_keys_create(needs),
+                     .clear = clear_table_create(schema_of(declarations), row_count)};
   for (size_t i = 0; i < on.clear.schema->column_count; i++)
     for (size_t row = 0; row < row_count; row++)
       on.clear.columns[i][row] = cell;
@@ -27,14 +21,8 @@ static subject constant_subject(sable_table_needs needs, const char *declaration
   return on;
 }
 
-static void subject_free(subject *on) {
-  sable_table_free(on->table);
-  clear_table_free(&on->clear);
-  packed_keys_free(&on->keys);
-}
-
 /* Gives the unit of the cell's last digit. */
-static long double check(const subject *on, const char *sql, exact truth) {
+static long double check(const packed_table *on, const char *sql, exact truth) {
   sable_answer *answer = answer_of(&on->keys, on->table, sql);
   const long double unit = assert_cell(&on->keys, sable_answer_cell(answer, 0, 0), truth, sql);
   sable_answer_free(answer);
@@ -48,7 +36,7 @@ static bool must_not_start(void *context, uint64_t done, uint64_t total) {
   return true;
 }
 
-static void refuses(const subject *on, const char *sql, const char *words) {
+static void refuses(const packed_table *on, const char *sql, const char *words) {
   const sable_query_options options = {sizeof options, must_not_start, NULL, NULL};
   sable_result *result = NULL;
   assert_refused(sable_table_query(test_stream, &result, on->keys.server, on->table, sql, &options),
@@ -72,13 +60,13 @@ static sable_table_needs advised(sable_table_needs needs) {
 /* The query is refused on three rows of `cell`, and is right with the keys that are advised. */
 static void check_advice(sable_table_needs needs, const char *declarations, uint64_t cell,
                          const char *sql, const char *words, exact truth) {
-  subject on = constant_subject(needs, declarations, 3, cell);
+  packed_table on = constant_subject(needs, declarations, 3, cell);
   refuses(&on, sql, words);
   needs = advised(needs);
-  subject_free(&on);
+  packed_table_free(&on);
   on = constant_subject(needs, declarations, 3, cell);
   check(&on, sql, truth);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void too_much_depth_is_refused_with_keys_that_would_do(void **state) {
@@ -145,27 +133,27 @@ static void bfv_is_exact_to_its_last_bit(void **state) {
   sable_table_needs needs = small_needs(SABLE_SCHEME_BFV);
   needs.plain_bits = SABLE_BFV_MAX_PLAIN_BITS;
   const sbl_int128 least = -((sbl_int128)1 << 62);
-  subject on = constant_subject(needs, "a=i63 b=i63", 1, (uint64_t)least);
+  packed_table on = constant_subject(needs, "a=i63 b=i63", 1, (uint64_t)least);
   check(&on, "SELECT a * b FROM t", (exact){least * least, 0});
   check(&on, "SELECT sum(0 - a * b) FROM t", (exact){-least * least, 0});
   refuses(&on, "SELECT a * b * 2 FROM t", "--scheme ckks");
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void wide_cells_and_literals_work(void **state) {
   (void)state;
   const sbl_int128 literal = (sbl_int128)123456789012345678 * 10000 + 9012;
   for (sable_scheme scheme = SABLE_SCHEME_BFV; scheme <= SABLE_SCHEME_CKKS; scheme++) {
-    subject on = constant_subject(small_needs(scheme), "a=u64 b=i2", 0, 0);
+    packed_table on = constant_subject(small_needs(scheme), "a=u64 b=i2", 0, 0);
     refuses(&on, "SELECT sum(a) FROM t WHERE b = 1", "tfhe");
-    subject_free(&on);
+    packed_table_free(&on);
     on = constant_subject(small_needs(scheme), "a=u64 b=i2 c=i64.30", 2, UINT64_MAX);
     check(&on, "SELECT sum(a) FROM t", (exact){(sbl_int128)UINT64_MAX * 2, 0});
     check(&on, "SELECT a - b FROM t", (exact){(sbl_int128)UINT64_MAX + 1, 0});
     check(&on, "SELECT c FROM t", (exact){-1, 30});
     check(&on, "SELECT sum(b * 1234567890123456789012) FROM t", (exact){-2 * literal, 0});
     check(&on, "SELECT sum(b - 1234567890123456789012) FROM t", (exact){-2 * literal - 2, 0});
-    subject_free(&on);
+    packed_table_free(&on);
   }
 }
 
@@ -176,16 +164,17 @@ static void the_defaults_answer_depth_three(void **state) {
   const exact product = {1000 * fourth * fourth, 8};
   const exact nested = {1000 * (((cell * cell + cell * 100) * cell + 15 * 1000) * cell), 4};
   for (sable_scheme scheme = SABLE_SCHEME_BFV; scheme <= SABLE_SCHEME_CKKS; scheme++) {
-    subject on = constant_subject(small_needs(scheme), "a=u8 b=u8.2", 1000, cell);
+    packed_table on = constant_subject(small_needs(scheme), "a=u8 b=u8.2", 1000, cell);
     assert_true(check(&on, "SELECT sum(a * b * a * b * a * b * a * b) FROM t", product) <=
                 1e-6L * exact_to_real(product));
     assert_true(check(&on, "SELECT sum(((a * b + a) * b + 1.5) * a) FROM t", nested) <=
                 1e-6L * exact_to_real(nested));
-    subject_free(&on);
+    packed_table_free(&on);
   }
 }
 
-static sable_status share(sable_cell_info *cell, const subject *on, const sable_result *result) {
+static sable_status share(sable_cell_info *cell, const packed_table *on,
+                          const sable_result *result) {
   const sable_decrypt_options options = {sizeof options, .for_sharing = true};
   sable_answer *answer = NULL;
   SBL_TRY(sable_result_decrypt(&answer, on->keys.secret, result, &options));
@@ -195,7 +184,7 @@ static sable_status share(sable_cell_info *cell, const subject *on, const sable_
   return SABLE_OK;
 }
 
-static sable_result *result_of(const subject *on, const char *sql) {
+static sable_result *result_of(const packed_table *on, const char *sql) {
   sable_result *result = NULL;
   assert_ok(sable_table_query(test_stream, &result, on->keys.server, on->table, sql, NULL));
   return result;
@@ -206,12 +195,12 @@ static void check_sharing(const char *sql, double truth) {
   sable_table_needs needs = small_needs(SABLE_SCHEME_CKKS);
   sable_cell_info cell = {0};
   needs.scale_bits = 50;
-  subject on = constant_subject(needs, "a=u8", 512, 255);
+  packed_table on = constant_subject(needs, "a=u8", 512, 255);
   sable_result *result = result_of(&on, sql);
   assert_refused(share(&cell, &on, result), SABLE_ERROR_NOISE, "--scale-bits");
   needs = advised(needs);
   sable_result_free(result);
-  subject_free(&on);
+  packed_table_free(&on);
 
   on = constant_subject(needs, "a=u8", 512, 255);
   result = result_of(&on, sql);
@@ -224,7 +213,7 @@ static void check_sharing(const char *sql, double truth) {
   }
   assert_true(largest > cell.error_bound / 100);
   sable_result_free(result);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void sharing_floods_within_its_bound_or_names_a_scale(void **state) {
@@ -236,7 +225,7 @@ static void sharing_floods_within_its_bound_or_names_a_scale(void **state) {
 static void a_total_is_small_and_has_no_slot_left(void **state) {
   (void)state;
   enum { ROWS = 100, CELL = 77 };
-  subject on = constant_subject(small_needs(SABLE_SCHEME_BFV), "a=u8", ROWS, CELL);
+  packed_table on = constant_subject(small_needs(SABLE_SCHEME_BFV), "a=u8", ROWS, CELL);
   sable_result *result = result_of(&on, "SELECT sum(a) FROM t");
   sbl_packed_output total;
   sable_plaintexts *plain = NULL;
@@ -250,12 +239,12 @@ static void a_total_is_small_and_has_no_slot_left(void **state) {
   sable_plaintexts_free(plain);
   sable_vectors_free(total.value.vectors);
   sable_result_free(result);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void damaged_outputs_are_refused(void **state) {
   (void)state;
-  subject on = constant_subject(small_needs(SABLE_SCHEME_CKKS), "a=u8", 3, 1);
+  packed_table on = constant_subject(small_needs(SABLE_SCHEME_CKKS), "a=u8", 3, 1);
   sable_result *result = result_of(&on, "SELECT a FROM t");
   sbl_piece *piece = result->pieces.items;
   sable_answer *answer = NULL;
@@ -278,7 +267,7 @@ static void damaged_outputs_are_refused(void **state) {
   assert_refused(sable_result_decrypt(&answer, on.keys.secret, result, NULL), SABLE_ERROR_FORMAT,
                  "more rows than slots");
   sable_result_free(result);
-  subject_free(&on);
+  packed_table_free(&on);
 }
 
 static void needs_of_the_other_scheme_are_refused(void **state) {

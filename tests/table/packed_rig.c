@@ -91,6 +91,12 @@ sable_table *encrypt_whole(const packed_keys *keys, const clear_table *clear) {
   return encrypt_in_files(keys, clear, &clear->row_count, 1, 0);
 }
 
+void packed_table_free(packed_table *on) {
+  sable_table_free(on->table);
+  clear_table_free(&on->clear);
+  packed_keys_free(&on->keys);
+}
+
 sable_answer *answer_of(const packed_keys *keys, const sable_table *table, const char *sql) {
   sable_result *result = NULL;
   sable_answer *answer = NULL;

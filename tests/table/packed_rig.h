@@ -30,6 +30,15 @@ sable_table *encrypt_in_files(const packed_keys *keys, const clear_table *clear,
                               size_t file_count, unsigned public_files);
 sable_table *encrypt_whole(const packed_keys *keys, const clear_table *clear);
 
+/* A table with its keys and its clear rows, all of which it owns. */
+typedef struct packed_table {
+  packed_keys keys;
+  clear_table clear;
+  sable_table *table;
+} packed_table;
+
+void packed_table_free(packed_table *on);
+
 sable_answer *answer_of(const packed_keys *keys, const sable_table *table, const char *sql);
 
 /* The number digits * 10^-scale. */

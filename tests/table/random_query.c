@@ -11,8 +11,8 @@ unsigned below(size_t limit) {
   return (unsigned)(test_random() % limit);
 }
 
-static int64_t ten_to(unsigned exponent) {
-  return exponent ? 10 * ten_to(exponent - 1) : 1;
+int64_t power_of_ten(unsigned exponent) {
+  return exponent ? 10 * power_of_ten(exponent - 1) : 1;
 }
 
 /* Often an extreme, or small, so that comparisons meet their edges and equal values. */
@@ -20,7 +20,7 @@ static int64_t random_cell(sbl_number_type type) {
   const int64_t count = (int64_t)1 << type.bits;
   const int64_t min = type.is_signed ? -count / 2 : 0;
   const int64_t max = min + count - 1;
-  const int64_t small = ((int64_t)below(7) - 3) * (below(2) ? ten_to(type.scale) : 1);
+  const int64_t small = ((int64_t)below(7) - 3) * (below(2) ? power_of_ten(type.scale) : 1);
   const unsigned choice = below(8);
   if (choice < 2)
     return choice ? max : min;
@@ -96,12 +96,12 @@ static operand literal_near(const clear_table *table, size_t column) {
                            : random_cell(type) * (below(4) ? 1 : -3);
   const unsigned extra = below(2) ? below(EXTRA_DECIMALS + 1) : 0;
   const int64_t nudge = below(2) ? (int64_t)below(3) - 1 : 0;
-  return (operand){NULL, cell * ten_to(extra) + nudge, type.scale + extra};
+  return (operand){NULL, cell * power_of_ten(extra) + nudge, type.scale + extra};
 }
 
 static void append_operand(random_query *query, operand side, unsigned common_scale) {
-  const int64_t factor = ten_to(common_scale - side.scale);
-  const int64_t unit = ten_to(side.scale);
+  const int64_t factor = power_of_ten(common_scale - side.scale);
+  const int64_t unit = power_of_ten(side.scale);
   if (side.name) {
     append(query->ours, below(4) ? "%s" : "\"%s\"", side.name);
     append(query->theirs, "%s * %" PRId64, side.name, factor);

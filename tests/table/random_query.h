@@ -17,6 +17,8 @@ typedef struct random_query {
 /* A random number from 0 to limit - 1. */
 unsigned below(size_t limit);
 
+int64_t power_of_ten(unsigned exponent);
+
 /* Prints at the end of a text that has QUERY_TEXT_SIZE bytes of room. */
 __attribute__((format(printf, 2, 3))) void append(char *text, const char *format, ...);
 

@@ -7,6 +7,7 @@
 #include "base/size.h"
 #include "sable/tfhe.h"
 #include "table/clear_executor.h"
+#include "table/damage.h"
 #include "table/files/result.h"
 #include "table/random_query.h"
 
@@ -228,31 +229,8 @@ static void a_stopped_query_leaves_no_file(void **state) {
   assert_int_not_equal(access(path, F_OK), 0);
 }
 
-/* A change to a file that leaves its checksums right, as a faulty writer would. */
-typedef struct damage {
-  size_t first_dropped; /* section */
-  size_t dropped_count;
-  size_t changed; /* section */
-  size_t offset;
-  uint8_t flipped_bits;
-} damage;
-
 static sable_status read_damaged(const sbl_reader *reader, damage change) {
-  const char *path = test_path("damaged.sable");
-  sbl_writer *writer = NULL;
-  assert_ok(sbl_writer_open(&writer, path, reader->kind, &reader->owner, false));
-  for (size_t i = 0; i < reader->section_count; i++) {
-    sbl_sealed section = {0};
-    const uint32_t tag = reader->sections[i].tag;
-    assert_ok(sbl_reader_load(reader, &section.bytes, &section.size, i, tag, SIZE_MAX));
-    if (i == change.changed)
-      section.bytes[change.offset] ^= change.flipped_bits;
-    if (i - change.first_dropped >= change.dropped_count)
-      assert_ok(sbl_writer_add(writer, tag, section.bytes, section.size));
-    sbl_free(section.bytes);
-  }
-  assert_ok(sbl_writer_commit(writer));
-  sbl_writer_free(writer);
+  const char *path = copy_damaged(reader, change);
   sable_answer *answer = NULL;
   const sable_status status = read_answer(&answer, path, false);
   sable_answer_free(answer);
@@ -308,10 +286,10 @@ static void damage_shows_before_any_row(void **state) {
   char *bytes = sbl_alloc(reader->file_size, 1);
   sable_result *result = NULL;
   assert_int_equal(pread(reader->descriptor, bytes, reader->file_size, 0), reader->file_size);
-  assert_refused(sable_result_load(&result, write_file("cut.sable", bytes, last_output)),
+  assert_refused(sable_result_load(&result, test_write_file("cut.sable", bytes, last_output)),
                  SABLE_ERROR_FORMAT, "truncated");
   bytes[last_output] ^= 1;
-  assert_refused(sable_result_load(&result, write_file("bit.sable", bytes, reader->file_size)),
+  assert_refused(sable_result_load(&result, test_write_file("bit.sable", bytes, reader->file_size)),
                  SABLE_ERROR_FORMAT, "checksum");
   sbl_free(bytes);
   sbl_reader_free(reader);

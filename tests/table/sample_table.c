@@ -9,10 +9,6 @@
 
 enum { MAX_SCALE = 3, TYPE_SIZE = 16 };
 
-int64_t power_of_ten(unsigned exponent) {
-  return exponent ? 10 * power_of_ten(exponent - 1) : 1;
-}
-
 /* They differ in case, in bytes above 127, and just before and after the end of a word. */
 static const char *const TEXTS[] = {"a",
                                     "b",

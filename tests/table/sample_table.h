@@ -38,8 +38,6 @@ static inline bool one_in(size_t count) {
   return below(count) == 0;
 }
 
-int64_t power_of_ten(unsigned exponent);
-
 /* A short text, from a list with many prefixes of each other. */
 const char *sample_text(size_t max_size);
 

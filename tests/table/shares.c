@@ -103,7 +103,7 @@ static void a_message_is_the_file_and_is_checked(void **state) {
   sable_partial *partial = NULL;
   assert_ok(sable_partial_from_bytes(&partial, bytes, size));
   assert_finishes(&shared, partial);
-  assert_ok(sable_partial_load(&partial, write_file("p.sable", (const char *)bytes, size)));
+  assert_ok(sable_partial_load(&partial, test_write_file("p.sable", bytes, size)));
   assert_finishes(&shared, partial);
 
   for (size_t at = 0; at < size; at += 1 + at / 16) {

@@ -34,7 +34,7 @@ static clear_table extreme_table(void) {
                             "4,9223372036854775807,9223372036854775807,0\n"
                             "8,0,-1,-9223372036854775808e-38\n";
   clear_table table;
-  assert_ok(clear_table_read(&table, write_file("extremes.csv", csv, strlen(csv)), NULL));
+  assert_ok(clear_table_read(&table, test_write_file("extremes.csv", csv, strlen(csv)), NULL));
   return table;
 }
 

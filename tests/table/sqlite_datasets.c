@@ -93,7 +93,7 @@ static void assert_all_agree(const dataset *data, const char *types, const quest
   sqlite3 *database = load_sqlite(data);
   sable_table *table = encrypt("t.sable", test_data_path(data->name), types);
   sable_table *parameters =
-      encrypt("p.sable", write_file("p.csv", values, strlen(values)), "who=text20");
+      encrypt("p.sable", test_write_file("p.csv", values, strlen(values)), "who=text20");
   for (size_t i = 0; i < count; i++)
     assert_agrees(&questions[i], table, parameters, database);
   sable_table_free(parameters);

@@ -4,7 +4,7 @@
 
 static void simulated_queries_agree(void **state) {
   (void)state;
-  if (sable_device_kind_of(sable_stream_device(test_stream)) != SABLE_DEVICE_CPU)
+  if (!test_on_cpu())
     skip();
   sqlite_trial_run(&(sqlite_trial){.is_simulated = true,
                                    .table_count = 50,

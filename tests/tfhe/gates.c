@@ -101,7 +101,7 @@ static sable_tfhe_params short_boolean_params(void) {
 static void the_boolean_set(void **state) {
   (void)state;
   const sable_tfhe_params params = affordable_params("boolean");
-  check_gates(&params, on_a_cpu() ? 0 : 12);
+  check_gates(&params, test_on_cpu() ? 0 : 12);
 }
 
 static void small_sets_whole_and_in_chunks(void **state) {

@@ -3,7 +3,7 @@
 
 static void check_six_bits(const char *name) {
   const sable_tfhe_params params = named_params(name);
-  check_whole_set(&params, on_a_cpu() ? 16 : 264, on_a_cpu() ? 400 : 2048);
+  check_whole_set(&params, test_on_cpu() ? 16 : 264, test_on_cpu() ? 400 : 2048);
 }
 
 static void six_bits(void **state) {
@@ -21,13 +21,13 @@ static void eight_bits_with_few_steps(void **state) {
   sable_tfhe_params params = named_params("8bit");
   params.lwe_dimension = 16;
   params.allow_insecure = true;
-  check_whole_set(&params, on_a_cpu() ? 32 : 256, 256);
+  check_whole_set(&params, test_on_cpu() ? 32 : 256, 256);
 }
 
 /* It takes 14 GB of memory on a CPU, and minutes. */
 static void eight_bits(void **state) {
   (void)state;
-  if (on_a_cpu())
+  if (test_on_cpu())
     skip();
   const sable_tfhe_params params = named_params("8bit");
   check_whole_set(&params, 64, 512);

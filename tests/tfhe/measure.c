@@ -6,10 +6,6 @@
 /* How far a key's own noise and weight may be from the average that the model takes. */
 static const double key_spread = 0.05;
 
-bool on_a_cpu(void) {
-  return sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
-}
-
 sable_tfhe_params affordable_params(const char *name) {
   sable_tfhe_params params = named_params(name);
 #ifdef __SANITIZE_ADDRESS__

@@ -4,8 +4,6 @@
 
 #include "support/tfhe_fixture.h"
 
-bool on_a_cpu(void);
-
 /* A named set. Under the sanitizers, whose kernels are many times slower, it has fewer steps. */
 sable_tfhe_params affordable_params(const char *name);
 

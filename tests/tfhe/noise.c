@@ -22,7 +22,7 @@ static size_t sample_count(size_t on_cpu) {
 #ifdef __SANITIZE_ADDRESS__
   on_cpu /= 6; /* the kernels are many times slower; the bounds widen to match */
 #endif
-  return on_a_cpu() ? on_cpu : 32768;
+  return test_on_cpu() ? on_cpu : 32768;
 }
 
 static int shuffle_marks(void **state) {

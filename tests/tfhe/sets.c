@@ -3,7 +3,7 @@
 
 static void check_named(void **name) {
   const sable_tfhe_params params = affordable_params(*name);
-  check_whole_set(&params, on_a_cpu() ? 16 : 2048, on_a_cpu() ? 400 : 4096);
+  check_whole_set(&params, test_on_cpu() ? 16 : 2048, test_on_cpu() ? 400 : 4096);
 }
 
 #define NAMED_SET(set)                                                                             \

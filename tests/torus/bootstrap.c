@@ -276,7 +276,7 @@ static void check_batches(sable_bootstrap_shape shape, const size_t *counts, siz
   fixture with = fixture_create(shape, shape.input_dimension != 8, 0);
   for (size_t i = 0; i < batch_count; i++)
     for (unsigned method = 0; method < SBL_COUNT_OF(method_names); method++)
-      if (!on_cpu() || counts[i] * shape.input_dimension <= 600)
+      if (!test_on_cpu() || counts[i] * shape.input_dimension <= 600)
         run_trial(&with, (trial){.count = counts[i],
                                  .table_count = sbl_size_min(counts[i], 41),
                                  .input_bits = (i + method) % 2 ? 32 : 64,
@@ -284,7 +284,7 @@ static void check_batches(sable_bootstrap_shape shape, const size_t *counts, siz
                                  .method = (sable_bootstrap_method)method,
                                  .indexed = (i / 2 + method) % 2,
                                  .centred = shape.group_size == 1 && i % 3 != 1});
-  run_all_forms(&with, on_cpu() ? 5 : 141);
+  run_all_forms(&with, test_on_cpu() ? 5 : 141);
   fixture_free(&with);
 }
 

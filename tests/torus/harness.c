@@ -10,10 +10,6 @@ enum { GUARD_SIZE = 16384, POISON = 0xa5, WORDS_SHOWN = 3, ITEMS_SHOWN = 16 };
 static char case_name[256];
 static size_t fault_count;
 
-bool on_cpu(void) {
-  return sable_device_kind_of(sable_stream_device(test_stream)) == SABLE_DEVICE_CPU;
-}
-
 void *zeroed(size_t count, size_t item_size) {
   void *memory = calloc(count + 1, item_size);
   if (!memory)

@@ -6,9 +6,6 @@
 #include "reference.h"
 #include "support/check.h"
 
-/* Whether the tests run on the CPU, where they take smaller batches. */
-bool on_cpu(void);
-
 /* ---- Host memory, which the caller frees ---- */
 
 void *zeroed(size_t count, size_t item_size);

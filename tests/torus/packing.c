@@ -196,7 +196,7 @@ static void functional_packing_is_exact(void **state) {
 /* Packing for results, and the circuit bootstrap's keyswitch. */
 static void packing_is_exact_at_full_size(void **state) {
   (void)state;
-  if (on_cpu()) /* where no path depends on the size */
+  if (test_on_cpu()) /* where no path depends on the size */
     skip();
   static const trial trials[] = {
       {{64, 2048}, {32, 4, 256}, {4, 3}, 0, false, true, 0, {1, 1031}, {256, 256}},

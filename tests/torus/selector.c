@@ -90,7 +90,7 @@ static void a_cmux_matches_the_exact_product(void **state) {
   for (uint32_t size = 1024; size <= 65536; size *= 2)
     check_cmux((sable_ggsw_shape){{size % 3 == 1 ? 32 : 64, 1, size}, digits[1]}, 2, 3);
   check_cmux((sable_ggsw_shape){{64, 1, 2048}, digits[2]}, 1, 1);
-  check_cmux((sable_ggsw_shape){{64, 1, 2048}, digits[1]}, 8, on_cpu() ? 35 : 531);
+  check_cmux((sable_ggsw_shape){{64, 1, 2048}, digits[1]}, 8, test_on_cpu() ? 35 : 531);
   assert_no_faults();
 }
 
@@ -269,14 +269,14 @@ static void sixteen_bit_tables_are_read(void **state) {
   const sable_glwe_shape glwe = {64, 1, 2048};
   check_selection((sable_selection_shape){shape_size, {glwe, {7, 2}}, 11, 5, 8, 1}, 1, 0);
   check_selection((sable_selection_shape){shape_size, {glwe, {9, 3}}, 11, 5, 8, 1},
-                  on_cpu() ? 3 : 17, 0);
+                  test_on_cpu() ? 3 : 17, 0);
   assert_no_faults();
 }
 
 static void several_outputs_share_a_polynomial(void **state) {
   (void)state;
   check_selection((sable_selection_shape){shape_size, {{64, 1, 2048}, {10, 2}}, 8, 0, 3, 8},
-                  on_cpu() ? 3 : 67, 0);
+                  test_on_cpu() ? 3 : 67, 0);
   assert_no_faults();
 }
 
