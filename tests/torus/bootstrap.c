@@ -395,7 +395,8 @@ static void each_rotation_kernel_works_briefly(void **state) {
   } cases[] = {
       {shape_of(8, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_THROUGHPUT, 2},
       {shape_of(12, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_LOW_LATENCY, 2},
-      {shape_of(8, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_LOW_LATENCY, 25},
+      {shape_of(8, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_LOW_LATENCY, 9},
+      {shape_of(8, 64, 1, 2048, 4, default_digits), SABLE_BOOTSTRAP_LOW_LATENCY, 41},
       {shape_of(3, 64, 1, 2048, 1, (sable_decomposition){23, 1}), SABLE_BOOTSTRAP_THROUGHPUT, 2},
       {shape_of(2, 32, 3, 512, 1, (sable_decomposition){10, 2}), SABLE_BOOTSTRAP_THROUGHPUT, 2},
       {shape_of(4, 64, 1, 2048, 4, (sable_decomposition){15, 2}), SABLE_BOOTSTRAP_LOW_LATENCY, 1},

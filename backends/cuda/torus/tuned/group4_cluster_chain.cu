@@ -193,10 +193,11 @@ __global__ __launch_bounds__(chain_threads,
 
 } // namespace
 
-sable_status launch_cluster_chain(sable_stream *stream, const Batch &batch, const Sums &sums) {
+sable_status launch_cluster_chain(sable_stream *stream, const Batch &batch, const Sums &sums,
+                                  bool apart) {
   const Grid grid = {.blocks = static_cast<unsigned>(batch.count) * cluster_blocks,
                      .threads = chain_threads,
-                     .shared_bytes = sizeof(Shared),
+                     .shared_bytes = apart ? gpu_of(stream).shared_memory_limit : sizeof(Shared),
                      .cluster_blocks = cluster_blocks,
                      .overlapping = true};
   return launch(stream, chain_in_cluster, grid, batch, sums);

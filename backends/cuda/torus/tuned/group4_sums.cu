@@ -101,28 +101,44 @@ __global__ __launch_bounds__(block_warps *warp_size, 2) void build_sums(const Ba
   }
 }
 
+struct Plan {
+  Chain chain;
+  unsigned sum_blocks;
+  bool clusters_apart = false;
+};
+
+// The limits are measured. A chain is slow while it shares a multiprocessor with the sums.
+Plan plan_for(unsigned count, unsigned multiprocessors) {
+  // Under half of the GPU keeps ahead of a few chains, and leaves whole clusters free everywhere.
+  if (5 * count * cluster_blocks <= 2 * multiprocessors)
+    return {Chain::in_cluster, 3 * multiprocessors / 7, true};
+  // Clusters win while all of them fit beside the sums, two blocks to a multiprocessor.
+  if (4 * count * cluster_blocks <= 7 * multiprocessors)
+    return {Chain::in_cluster, multiprocessors};
+  return {Chain::in_block,
+          3 * count <= multiprocessors ? multiprocessors - count : multiprocessors};
+}
+
 sable_status rotate_part(sable_stream *stream, const Batch &batch, SummedKey *keys,
                          uint32_t *counters) {
   const auto multiprocessors = static_cast<unsigned>(gpu_of(stream).multiprocessor_count);
   const auto count = static_cast<unsigned>(batch.count);
   const uint32_t share_count = 2 * count <= multiprocessors ? (count - 1) / product_items + 1 : 1;
   const Sums sums = {keys, counters, share_count * step_pieces};
-  // Measured: clusters win until about every other multiprocessor holds two of their blocks, and
-  // single blocks are better left alone while they take at most a third of the GPU.
-  const bool in_clusters = 2 * count * cluster_blocks <= 3 * multiprocessors;
-  const bool chains_apart = !in_clusters && 3 * count <= multiprocessors;
-  const auto kernel = in_clusters ? build_sums<Chain::in_cluster> : build_sums<Chain::in_block>;
-  {
+  const Plan plan = plan_for(count, multiprocessors);
+  const auto kernel =
+      plan.chain == Chain::in_cluster ? build_sums<Chain::in_cluster> : build_sums<Chain::in_block>;
+  if (!plan.clusters_apart) {
     // A multiprocessor cannot grow its shared memory for the chain while it is busy.
     const CurrentGpu current(gpu_of(stream));
     SBL_TRY(check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
                                        cudaSharedmemCarveoutMaxShared)));
   }
-  SBL_TRY(launch(
-      stream, kernel,
-      {multiprocessors - (chains_apart ? count : 0), block_warps * warp_size, sizeof(SharedRoots)},
-      batch, sums));
-  return (in_clusters ? launch_cluster_chain : launch_block_chain)(stream, batch, sums);
+  SBL_TRY(launch(stream, kernel, {plan.sum_blocks, block_warps * warp_size, sizeof(SharedRoots)},
+                 batch, sums));
+  return plan.chain == Chain::in_cluster
+             ? launch_cluster_chain(stream, batch, sums, plan.clusters_apart)
+             : launch_block_chain(stream, batch, sums);
 }
 
 } // namespace

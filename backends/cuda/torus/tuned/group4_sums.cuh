@@ -119,7 +119,9 @@ private:
 };
 
 sable_status launch_block_chain(sable_stream *stream, const Batch &batch, const Sums &sums);
-sable_status launch_cluster_chain(sable_stream *stream, const Batch &batch, const Sums &sums);
+// If `apart`, each block has a multiprocessor to itself.
+sable_status launch_cluster_chain(sable_stream *stream, const Batch &batch, const Sums &sums,
+                                  bool apart);
 
 } // namespace sbl::cuda::tuned::group4
 
