@@ -5,8 +5,21 @@ get_property(libraries GLOBAL PROPERTY SABLE_LINK_LIBRARIES)
 list(TRANSFORM libraries REPLACE "/(libz|libzstd)\\.so$" "/\\1.a")
 set(wrapped malloc calloc realloc posix_memalign free sbl_grow)
 
+# The CUDA runtime is an archive too. Its own allocations are not ours to test, so a copy of it
+# goes round the wrappers.
+set(cuda_runtime ${libraries})
+list(FILTER cuda_runtime INCLUDE REGEX "libcudart_static")
+if(cuda_runtime)
+  set(spared_runtime ${CMAKE_CURRENT_BINARY_DIR}/libcudart_spared.a)
+  list(TRANSFORM wrapped REPLACE "^(.+)$" "--redefine-sym=\\1=__real_\\1" OUTPUT_VARIABLE renames)
+  add_custom_command(OUTPUT ${spared_runtime} DEPENDS ${cuda_runtime}
+    COMMAND ${CMAKE_OBJCOPY} ${renames} ${cuda_runtime} ${spared_runtime} VERBATIM)
+  list(TRANSFORM libraries REPLACE "^.*libcudart_static.*$" ${spared_runtime})
+endif()
+
 add_executable(faults_memory memory.c injector.c allocators.c
-  keys.c ciphers.c tfhe.c integers.c tables.c vectors.c seal.c ../support/check.c ${objects})
+  keys.c ciphers.c tfhe.c integers.c tables.c vectors.c seal.c ../support/check.c
+  ${objects} ${spared_runtime})
 target_include_directories(faults_memory PRIVATE
   .. ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/backends)
 target_link_libraries(faults_memory PRIVATE ${libraries} ${SABLE_CMOCKA_LIBRARY})
@@ -20,7 +33,7 @@ get_target_property(sources sable_opencl SOURCES)
 if(NOT sources MATCHES "absent")
   target_compile_definitions(faults_memory PRIVATE HAS_OPENCL)
 endif()
-if(libraries MATCHES "cudart")
+if(cuda_runtime)
   target_compile_definitions(faults_memory PRIVATE HAS_CUDA)
   list(APPEND wrapped cudaMallocFromPoolAsync cudaHostAlloc cudaMemPoolCreate
     cudaStreamCreateWithFlags cudaStreamDestroy cudaEventCreate cudaEventDestroy)
