@@ -1,5 +1,6 @@
-/* The table of encoders that each back end fills. ring/encode.h defines the results. These kernels
- * do all but the NTT. Jobs have been checked, and have from 1 to 256 items of one part. */
+/* The table of encoders that each back end fills. ring/encode.h defines the results. Each job
+ * says what is left to the NTT. Jobs have been checked, and have from 1 to 256 items of one part.
+ */
 #ifndef SBL_DEVICE_ENCODER_KERNELS_H
 #define SBL_DEVICE_ENCODER_KERNELS_H
 
@@ -25,7 +26,8 @@ typedef struct sbl_encoder_work {
   sbl_value_counts counts;
 } sbl_encoder_work;
 
-/* The polynomials are in NTT form, whose words are the slots in another order. */
+/* The words of the NTT form are the slots in another order. Decoding reads that form. Encoding
+ * gives coefficients, so that a GPU can do it in one launch. */
 typedef struct sbl_integers_job {
   sbl_encoder_work common;
   bool is_signed;

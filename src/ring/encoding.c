@@ -123,8 +123,9 @@ sable_status sbl_run_encoder(sable_stream *stream, const sbl_encoding *call, con
     SBL_TRY(send_values(stream, &part, call, values));
     SBL_TRY(call->launch(stream, call, &part.common));
     const sable_polynomials made = part.common.polynomials;
-    SBL_TRY(stream->device->ring->ntt(
-        stream, &(sbl_ntt_job){part.common.work, made, made, call->form != SABLE_NTT_FORM}));
+    if (call->form == SABLE_NTT_FORM)
+      SBL_TRY(
+          stream->device->ring->ntt(stream, &(sbl_ntt_job){part.common.work, made, made, false}));
   }
   return SABLE_OK;
 }

@@ -11,7 +11,7 @@ typedef struct sbl_encoding sbl_encoding;
 struct sbl_encoding {
   const sable_ring_batch *batch;
   sable_polynomials polynomials;
-  sable_ring_form form; /* of the polynomials; the kernel works on the other form */
+  sable_ring_form form; /* of the polynomials; every encoding kernel gives coefficients */
   sbl_value_counts counts;
   size_t slot_count;
   size_t value_size; /* in bytes */

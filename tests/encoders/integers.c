@@ -58,10 +58,9 @@ static void check_some_slots(const rig *made, const uint64_t *values, sbl_value_
   free(words);
 }
 
-static void check_round_trip(const rig *made, sbl_value_counts counts, sbl_integer_type type) {
-  uint64_t *values = calloc(2 * counts.total, sizeof *values);
+static void check_values(const rig *made, const uint64_t *values, sbl_value_counts counts,
+                         sbl_integer_type type) {
   uint64_t *decoded = calloc(2 * (counts.total + 1), sizeof *decoded);
-  test_random_fill(values, counts.total * sizeof(wide));
   assert_ok(sbl_encode_integers(test_stream, made->plain, values, counts, type, &made->batch));
   check_some_slots(made, values, counts, type);
   assert_ok(sbl_decode_integers(test_stream, decoded, counts, type, made->plain, &made->batch));
@@ -76,8 +75,14 @@ static void check_round_trip(const rig *made, sbl_value_counts counts, sbl_integ
                made->ring->word_bits, type, i);
   }
   assert_true(value_at(decoded, counts.total, type) == 0);
-  free(values);
   free(decoded);
+}
+
+static void check_round_trip(const rig *made, sbl_value_counts counts, sbl_integer_type type) {
+  uint64_t *values = calloc(2 * counts.total, sizeof *values);
+  test_random_fill(values, counts.total * sizeof(wide));
+  check_values(made, values, counts, type);
+  free(values);
 }
 
 static void every_size_width_and_generator(void **state) {
@@ -185,6 +190,24 @@ static void small_values_with_one_at_the_edge_of_32_bits(void **state) {
   rig_close(&made);
 }
 
+/* A GPU has a kernel of its own for them, from N = 2^11 to 2^14. */
+static void small_values_of_every_size_in_short_vectors(void **state) {
+  (void)state;
+  static uint64_t values[3 << 15];
+  for (uint32_t log_size = 10; log_size <= 15; log_size++) {
+    const size_t size = (size_t)1 << log_size;
+    rig made = rig_open((rig_shape){(uint32_t)size, 32, log_size & 1 ? 5 : 3, 2, 3, NULL});
+    made.batch.basis = sable_basis_range(1, 1);
+    for (sbl_integer_type type = SBL_INT64; type <= SBL_UINT64; type++) {
+      for (size_t i = 0; i < 3 * size; i++)
+        values[i] = (test_random() >> 32) - (is_signed(type) ? UINT64_C(1) << 31 : 0);
+      check_values(&made, values, (sbl_value_counts){size, 3 * size}, type);
+      check_values(&made, values, (sbl_value_counts){size - 323, size}, type);
+    }
+    rig_close(&made);
+  }
+}
+
 static void apply_automorphism(const rig *made, uint32_t element) {
   assert_ok(sable_ntt_forward(test_stream, made->plain, made->plain, &made->batch));
   assert_ok(sable_ring_automorphism(test_stream, made->spare, made->plain, element, &made->batch));
@@ -261,6 +284,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(every_device_gives_the_same_words),
       cmocka_unit_test(extreme_values_give_their_residues),
       cmocka_unit_test(small_values_with_one_at_the_edge_of_32_bits),
+      cmocka_unit_test(small_values_of_every_size_in_short_vectors),
       cmocka_unit_test(automorphisms_rotate_and_swap_rows),
       cmocka_unit_test(generator_three_gives_the_coefficients_of_seal),
       cmocka_unit_test(bad_calls_are_refused),

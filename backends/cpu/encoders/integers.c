@@ -54,7 +54,8 @@ static void encode_limb(const void *context, sbl_cpu_limb place) {
 
 sable_status SBL_RING_KERNEL(encode_integers)(sable_stream *stream, const sbl_integers_job *job) {
   sbl_cpu_each_limb(stream, &job->common.work, CYCLES_A_SLOT, encode_limb, job);
-  return SABLE_OK;
+  const sable_polynomials words = job->common.polynomials;
+  return stream->device->ring->ntt(stream, &(sbl_ntt_job){job->common.work, words, words, true});
 }
 
 static void join_digits(uint64_t *value, tile *digits, size_t lane, const uint8_t *primes,

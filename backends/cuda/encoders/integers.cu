@@ -1,6 +1,7 @@
-// Integers, to and from the words of an NTT, in one kernel each way. A thread has one slot. The
-// host's side is in order, and the scattered accesses are those to the limbs, which stay in L2.
+// Integers, to and from the words of an NTT. A thread has one slot. The host's side is in order,
+// and the scattered accesses are those to the limbs, which stay in L2.
 #include "cuda/encoders/limbs.cuh"
+#include "cuda/ring/kernels.cuh"
 
 namespace sbl::cuda::encoders {
 namespace {
@@ -34,12 +35,6 @@ struct Integers {
       static_cast<uint64_t *>(values)[slots.index(slot)] = static_cast<uint64_t>(value);
   }
   __device__ bool is_negative(Integer value) const { return is_signed && value >> 127; }
-
-  // The value at the power e of the root is word reverse((e - 1) / 2). The second row is at -e.
-  __device__ uint32_t word_of(uint32_t slot, uint32_t log_size) const {
-    const uint32_t exponent = slots.exponent(slot);
-    return __brev((slot >> (log_size - 1) ? 0 - exponent : exponent) / 2) >> (32 - log_size);
-  }
 };
 
 // Horner's rule over the words, from the sign's extension, which is -1 or 0.
@@ -59,7 +54,7 @@ __global__ void scatter_integers(const __grid_constant__ Limbs<Word> limbs,
   follow_previous_kernel();
   const auto slot = static_cast<uint32_t>(global_thread_index());
   const Integer value = integers.slots.has(slot) ? integers.load(slot) : 0;
-  const uint32_t word = integers.word_of(slot, limbs.polynomials.log_size);
+  const uint32_t word = integers.slots.word_of(slot, limbs.polynomials.log_size);
   for (uint32_t limb = 0; limb < limbs.primes.count; limb++)
     limbs[limb][word] = residue_of(value, integers.is_negative(value), limbs.modulus(limb));
 }
@@ -71,7 +66,7 @@ __global__ void gather_integers(const Integers integers,
   const auto slot = static_cast<uint32_t>(global_thread_index());
   if (!integers.slots.has(slot))
     return;
-  const MixedRadix<Word> digits(limbs, integers.word_of(slot, limbs.polynomials.log_size));
+  const MixedRadix<Word> digits(limbs, integers.slots.word_of(slot, limbs.polynomials.log_size));
   Integer sum = 0;
   Integer modulus = 1;
   for (uint32_t limb = 0; limb < limbs.primes.count; limb++) {
@@ -84,12 +79,16 @@ __global__ void gather_integers(const Integers integers,
 } // namespace
 
 sable_status encode_integers(sable_stream *stream, const sbl_integers_job *job) {
+  if (suits_clusters(stream, *job))
+    return encode_in_clusters(stream, *job);
   const sbl_ring_work &work = job->common.work;
-  return ring::with_word(*work.ring, [&]<class Word>(Word) {
+  SBL_TRY(ring::with_word(*work.ring, [&]<class Word>(Word) {
     return launch(stream, scatter_integers<Word>,
                   grid_over_items(stream, work, size_t{1} << work.ring->log_size),
                   Limbs<Word>(job->common), Integers(*job));
-  });
+  }));
+  const sbl_ntt_job inverse = {work, job->common.polynomials, job->common.polynomials, true};
+  return ring::ntt(stream, &inverse);
 }
 
 sable_status decode_integers(sable_stream *stream, const sbl_integers_job *job) {

@@ -13,6 +13,10 @@ sable_status decode_integers(sable_stream *stream, const sbl_integers_job *job);
 sable_status encode_reals(sable_stream *stream, const sbl_reals_job *job);
 sable_status decode_reals(sable_stream *stream, const sbl_reals_job *job);
 
+// What encode_integers does in the usual case.
+bool suits_clusters(const sable_stream *stream, const sbl_integers_job &job);
+sable_status encode_in_clusters(sable_stream *stream, const sbl_integers_job &job);
+
 } // namespace sbl::cuda::encoders
 
 #endif

@@ -60,6 +60,13 @@ struct Slots {
       power *= slot % 2 ? square : 1;
     return power;
   }
+
+  // Of an integer's slot. The value at the power e of the root is word reverse((e - 1) / 2) of the
+  // NTT. The second row is at -e.
+  __device__ uint32_t word_of(uint32_t slot, uint32_t log_size) const {
+    const uint32_t power = exponent(slot);
+    return __brev((slot >> (log_size - 1) ? 0 - power : power) / 2) >> (32 - log_size);
+  }
 };
 
 template <class Word> struct Limbs {
