@@ -49,9 +49,7 @@ public:
       if (digit < product_.digits.count && digit == own_digit)
         read_input();
       else if (digit < product_.digits.count)
-        shared_.digits[warp_role()].forward_from(
-            product_.raised.limb(work_.item(), digit, work_.prime()), work_.strip(), modulus_,
-            work_.ring.twiddles(work_.prime(), forward));
+        transform_digit(digit);
       finish_fetches();
       add_products(sums, product_.digits.count - first);
     }
@@ -84,6 +82,18 @@ private:
       for_each_packet_of_lane(
           [&](uint32_t p) { fetch_packet_once(&shared_.keys[warp_role()][part][p], key + p); });
     }
+  }
+
+  // Nothing reads the raised words again, so the cache need not write them back.
+  __device__ void transform_digit(uint32_t digit) {
+    shared_.digits[warp_role()].forward_from(
+        product_.raised.limb(work_.item(), digit, work_.prime()), work_.strip(), modulus_,
+        work_.ring.twiddles(work_.prime(), forward));
+    constexpr int line_packets = strip_packets / warp_size;
+    static_assert(line_packets * sizeof(Packet<Word>) == 128);
+    const Packet<Word> *line =
+        strip_of(product_.raised, work_.item(), digit) + threadIdx.x % warp_size * line_packets;
+    asm volatile("discard.global.L2 [%0], 128;" ::"l"(line) : "memory");
   }
 
   __device__ void fetch_old_sums(Packet<Word> (&carried)[thread_packets]) {
