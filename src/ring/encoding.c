@@ -12,7 +12,7 @@
 
 /* Values are measured and copied in blocks that stay in the first cache. One core writes pinned
  * memory at less than half the link's speed, so a few share the work. */
-enum { BLOCK_SIZE = 16 << 10, BLOCKS_PER_SENDER = 4, MAX_SENDERS = 4 };
+enum { BLOCK_SIZE = 16 << 10, BLOCKS_PER_SENDER = 2, MAX_SENDERS = 4 };
 
 static sable_status make_tables(sable_stream *stream, sbl_stored_plan *plan, const sable_ring *ring,
                                 const sbl_plan_key *key) {
