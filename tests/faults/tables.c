@@ -1,6 +1,5 @@
 /* Scenarios from CSV to answers, under each scheme. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

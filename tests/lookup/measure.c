@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "device/device.h"
+#include "support/buffers.h"
 #include "tfhe/wide.h"
 #include "torus/torus.h"
 
@@ -50,22 +51,6 @@ static int compare(const subject *of, const char *term, const uint64_t *errors, 
   print_message("%s: measured 2^%.2f, model 2^%.2f%s\n", term, log2(variance), log2(model),
                 fits ? "" : ", OUT OF BOUNDS");
   return !fits;
-}
-
-static sable_buffer allocated(size_t size) {
-  sable_buffer buffer;
-  assert_ok(sable_buffer_alloc(test_stream, &buffer, size));
-  return buffer;
-}
-
-/* Uniform words, which are ciphertexts of uniform phases. */
-static sable_buffer uniform(size_t size) {
-  void *words = test_malloc(size);
-  test_random_fill(words, size);
-  sable_buffer buffer;
-  assert_ok(sbl_buffer_upload(test_stream, &buffer, words, size));
-  test_free(words);
-  return buffer;
 }
 
 static uint64_t *lwe_phases(const subject *of, sable_buffer ciphertexts, size_t count) {
@@ -136,7 +121,7 @@ int measure_packing(key_pair pair, size_t count) {
   const subject of = subject_of(pair);
   const sable_packing_shape shape = sbl_wide_packing_shape(&of.wide);
   const size_t rows = shape.function_count;
-  sable_buffer in = uniform(sbl_lwe_size(shape.input, count));
+  sable_buffer in = random_buffer(sbl_lwe_size(shape.input, count));
   sable_buffer out = allocated(sbl_glwe_size(shape.output, count * rows));
   assert_ok(sable_torus_functional_keyswitch_all(test_stream, out, in, of.packing, count));
   uint64_t *before = lwe_phases(&of, in, count);
@@ -178,7 +163,7 @@ int measure_cmux(key_pair pair, sable_decomposition selector, size_t count) {
   const size_t size = sbl_glwe_size(shape.glwe, total);
   sable_lookup_bits *bits = pattern_bits(pair, 0, 1, total);
   sable_buffer selectors = allocated(sbl_selectors_size(shape, total));
-  sable_buffer choices = uniform(2 * size);
+  sable_buffer choices = random_buffer(2 * size);
   sable_buffer out = allocated(size);
   assert_ok(sbl_circuit_bootstrap(test_stream, selectors, sable_lookup_bits_buffer(bits),
                                   pair.server, shape, total));

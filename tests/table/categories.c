@@ -1,9 +1,7 @@
 /* Dictionaries, and files that join as one table or must not. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "table/damage.h"
 #include "table/stored.h"
 

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "support/buffers.h"
+
 enum { LARGEST_SAVED_KEY = 512 << 20, COEFFICIENT_COUNT = 16384 };
 
 typedef struct trial {
@@ -22,21 +24,6 @@ typedef struct trial {
 
 static size_t lwe_size(sable_lwe_shape shape, size_t count) {
   return count * (shape.dimension + 1) * (shape.word_bits / 8);
-}
-
-static sable_buffer allocated(size_t size) {
-  sable_buffer buffer;
-  assert_ok(sable_buffer_alloc(test_stream, &buffer, size));
-  return buffer;
-}
-
-static sable_buffer random_buffer(size_t size) {
-  void *words = test_malloc(size);
-  test_random_fill(words, size);
-  const sable_buffer buffer = allocated(size);
-  assert_ok(sable_buffer_write(test_stream, buffer, words, size));
-  test_free(words);
-  return buffer;
 }
 
 static void *downloaded(sable_buffer buffer) {

@@ -1,7 +1,5 @@
 #include "vectors.h"
 
-#include <math.h>
-
 #include "../primes.h"
 
 /* The words of one operand of a GPU's batch, which is far more than its caches hold. */
