@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Sable VERSION 0.0.1 DESCRIPTION "Cryptography on the GPU" LANGUAGES C)
+project(Sable VERSION 0.1.0 DESCRIPTION "Cryptography on the GPU" LANGUAGES C)
 
 set(SABLE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if nvcc is found)")
 set(SABLE_OPENCL AUTO CACHE STRING

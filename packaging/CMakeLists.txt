@@ -59,8 +59,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sable.pc
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Sable)
 configure_file(SableConfig.cmake.in SableConfig.cmake @ONLY)
-# Before 1.0, a minor version may change the interface.
-write_basic_package_version_file(SableConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program written against one release works with every later one.
+write_basic_package_version_file(SableConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT SableTargets NAMESPACE Sable:: DESTINATION ${package_folder} COMPONENT development)
 install(FILES
   ${CMAKE_CURRENT_BINARY_DIR}/SableConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/SableConfigVersion.cmake

@@ -23,6 +23,8 @@ if(SABLE_SANITIZE)
 endif()
 
 sable_add_pytest(keys)
+sable_add_pytest(interface)
+sable_add_pytest(stored_files DEVICES cpu cuda)
 sable_add_pytest(full_disk)
 
 sable_add_pytest(tables)

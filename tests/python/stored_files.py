@@ -1,0 +1,93 @@
+"""Writes small files of every kind, which test_stored_files.py holds later versions to.
+
+usage: stored_files.py tests/released/VERSION     once, for a release that changes a format
+"""
+
+import sys
+from decimal import Decimal
+from pathlib import Path
+
+import sable
+from sable import bfv, ckks, tfhe
+from sable._ffi import OUT, c_path, call, create, lib, struct
+
+NUMBERS = {"age": [34, 71, 68], "cost": [Decimal("1.50"), Decimal("-20.25"), Decimal("3.00")]}
+NUMBER_TYPES = {"age": "u8", "cost": "i16.2"}
+TEXTS = {"city": ["Oslo", "Nuuk", "Oslo"], "name": ["Åse", None, "a longer one"]}
+TOTALS = "SELECT count(*), sum(cost), avg(age) FROM t"
+ROWS = "SELECT age + 1, cost FROM t"
+GROUPS = "SELECT city, max(age) FROM t WHERE age > 40 GROUP BY city"
+BLOCKS = [0, 7, 15]
+INTEGERS = [-100, 0, 127]
+VECTORS = [[1, -2, 3], [4, 5, -6]]
+AES_KEY, IV = bytes(range(16)), bytes(range(16, 32))
+RECORDS, RECORD_TYPES = bytes([1, 200, 2, 100]), {"id": "u8", "heat": "u8"}
+
+
+def save_partial(path, table, keys, sql, first_row, row_count):
+    query = table._prepare(sql, None)
+    arguments = keys.server._handle, query, first_row, row_count, struct("sable_query_options")
+    partial = sable.Device("cpu")._create(lib.sable_query_run, OUT, *arguments)
+    call(lib.sable_partial_save, partial, c_path(path))
+
+
+def write_tables(folder, keys, texts):
+    types = NUMBER_TYPES | ({"city": "category"} if texts else {})
+    sable.encrypt_table(keys.public, NUMBERS | texts, types=types, path=folder / "public-table")
+    table = sable.encrypt_table(keys, NUMBERS | texts, types=types, path=folder / "table")
+    table.query(keys, TOTALS, path=folder / "totals")
+    table.query(keys, ROWS, path=folder / "rows")
+    if texts:
+        table.query(keys, GROUPS, path=folder / "groups")
+    return table
+
+
+def write_tfhe(folder, keys):
+    table = write_tables(folder, keys, TEXTS)
+    sable.encrypt_parameters(keys, {"least": 40}, types={"least": "u8"}).save(folder / "parameters")
+    tfhe.encrypt(keys, INTEGERS, "i8").save(folder / "integers")
+    tfhe.encrypt_to_file(keys.public, INTEGERS, folder / "public-integers", "i8")
+    packed = create(lib.sable_tfhe_packed_encrypt, OUT, keys.secret._handle, BLOCKS, len(BLOCKS))
+    call(lib.sable_tfhe_packed_save, packed, c_path(folder / "blocks"))
+    return table
+
+
+def write_default_tfhe(folder):
+    """Its server key is too large to keep."""
+    keys = tfhe.keygen()
+    folder.mkdir(parents=True)
+    keys.secret.save(folder / "secret.key")
+    keys.public.save(folder / "public.key")
+    write_tfhe(folder, keys)
+
+
+def write_tiny_tfhe(folder):
+    keys = tfhe.keygen("insecure-test", wide_lookups=True, transcipher=True)
+    keys.save(folder)
+    save_partial(folder / "partial", write_tfhe(folder, keys), keys, TOTALS, 0, 2)
+    wrapped = sable.wrap_key(keys, AES_KEY)
+    wrapped.save(folder / "wrapped-key")
+    sable.wrap_key(keys.public, AES_KEY).save(folder / "public-wrapped-key")
+    upload = sable.Cipher("aes-128-ctr", AES_KEY).encrypt(RECORDS, IV)
+    sable.transcipher(keys, wrapped, upload, IV, RECORD_TYPES, path=folder / "transciphered")
+
+
+def write_rlwe(folder, scheme, keys, **encoding):
+    keys.save(folder)
+    save_partial(folder / "partial", write_tables(folder, keys, {}), keys, TOTALS, 0, 2)
+    scheme.encrypt(keys, VECTORS, **encoding).save(folder / "vectors")
+    scheme.encrypt(keys.public, VECTORS, **encoding).save(folder / "public-vectors")
+
+
+def write_all(folder):
+    write_default_tfhe(folder / "tfhe-default")
+    write_tiny_tfhe(folder / "tfhe")
+    tiny = {"params": "insecure-test", "depth": 1}
+    keys = sable.keygen("bfv", **tiny, plain_bits=24, rotations=[1, -2, "swap"])
+    write_rlwe(folder / "bfv", bfv, keys)
+    keys = sable.keygen("ckks", **tiny, scale_bits=60, headroom_bits=30, rotations=[1, "conjugate"])
+    write_rlwe(folder / "ckks", ckks, keys, magnitude=8)
+
+
+if __name__ == "__main__":
+    write_all(Path(sys.argv[1]))
