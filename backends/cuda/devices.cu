@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "cuda/cipher/kernels.cuh"
+#include "cuda/driver.cuh"
 #include "cuda/encoders/kernels.cuh"
 #include "cuda/ring/kernels.cuh"
 #include "cuda/runtime.cuh"
@@ -10,7 +11,6 @@
 namespace sbl::cuda {
 namespace {
 
-constexpr int max_gpu_count = 64;
 constexpr int oldest_major_version = 8;
 constexpr size_t largest_default_budget = size_t{8} << 30;
 
@@ -23,8 +23,11 @@ public:
       why_none = "the NVIDIA driver is missing, or older than this build's CUDA";
     else if (error != cudaSuccess)
       why_none = cudaGetErrorString(error);
-    for (int ordinal = 0; ordinal < installed && ordinal < max_gpu_count; ordinal++)
-      add_if_usable(ordinal);
+    else if (!load_driver())
+      why_none = "the NVIDIA driver's libcuda.so.1 cannot be loaded";
+    else
+      for (int ordinal = 0; ordinal < installed && ordinal < max_gpu_count; ordinal++)
+        add_if_usable(ordinal);
   }
 
   sable_device devices[max_gpu_count] = {};

@@ -69,6 +69,7 @@ sable_status ensure_started(sable_device *device) {
 sable_status memory(sable_device *device, size_t *total, size_t *available) {
   const Gpu &gpu = gpu_of(device);
   const CurrentGpu current(gpu);
+  SBL_TRY(current.status());
   uint64_t reserved = 0;
   uint64_t used = 0;
   SBL_TRY(ensure_started(device));
@@ -81,11 +82,13 @@ sable_status memory(sable_device *device, size_t *total, size_t *available) {
 
 sable_status device_wait(sable_device *device) {
   const CurrentGpu current(gpu_of(device));
+  SBL_TRY(current.status());
   return check(cudaDeviceSynchronize());
 }
 
 sable_status stream_create(sable_stream *stream) {
   const CurrentGpu current(gpu_of(stream));
+  SBL_TRY(current.status());
   cudaStream_t queue = nullptr;
   SBL_TRY(check(cudaStreamCreateWithFlags(&queue, cudaStreamNonBlocking)));
   const sable_status status = ensure_started(stream->device);
@@ -113,6 +116,7 @@ sable_status stream_wait_event(sable_stream *stream, const sable_event *event) {
 
 sable_status event_create(sable_event *event) {
   const CurrentGpu current(gpu_of(event->device));
+  SBL_TRY(current.status());
   cudaEvent_t marker = nullptr;
   SBL_TRY(check(cudaEventCreate(&marker)));
   event->marker = marker;
@@ -189,6 +193,7 @@ sable_status zero(sable_stream *stream, void *address, size_t size) {
 
 sable_status pinned_alloc(sable_device *device, void **address, size_t size) {
   const CurrentGpu current(gpu_of(device));
+  SBL_TRY(current.status());
   const sable_status status = check(cudaHostAlloc(address, size, cudaHostAllocPortable));
   if (status == SABLE_ERROR_MEMORY)
     return SBL_FAIL(status, "out of host memory: could not pin %zu bytes", size);

@@ -40,23 +40,22 @@ inline cudaStream_t queue_of(const sable_stream *stream) {
 
 sable_status check(cudaError_t error);
 
-// Makes a GPU current for a scope, and gives the caller's own back afterwards.
+// Makes a GPU's primary context current for a scope, and then gives the thread back the context
+// that it had, which may be none.
 class CurrentGpu {
 public:
-  explicit CurrentGpu(const Gpu &gpu) : ours_(gpu.ordinal), callers_(gpu.ordinal) {
-    if (cudaGetDevice(&callers_) == cudaSuccess && callers_ != ours_)
-      cudaSetDevice(ours_);
-  }
-  ~CurrentGpu() {
-    if (callers_ != ours_)
-      cudaSetDevice(callers_);
-  }
+  explicit CurrentGpu(const Gpu &gpu);
+  ~CurrentGpu();
   CurrentGpu(const CurrentGpu &) = delete;
   CurrentGpu &operator=(const CurrentGpu &) = delete;
 
+  // Only starting the GPU can fail, so whoever holds a stream or an event of it need not ask.
+  sable_status status() const { return check(error_); }
+
 private:
-  int ours_;
-  int callers_;
+  void *callers_ = nullptr;
+  bool switched_ = false;
+  cudaError_t error_ = cudaSuccess;
 };
 
 struct Grid {
