@@ -118,7 +118,8 @@ sable_status event_create(sable_event *event) {
   const CurrentGpu current(gpu_of(event->device));
   SBL_TRY(current.status());
   cudaEvent_t marker = nullptr;
-  SBL_TRY(check(cudaEventCreate(&marker)));
+  const unsigned flags = event->timed ? cudaEventDefault : cudaEventDisableTiming;
+  SBL_TRY(check(cudaEventCreateWithFlags(&marker, flags)));
   event->marker = marker;
   return SABLE_OK;
 }

@@ -82,7 +82,7 @@ typedef struct sable_cipher_options {
   size_t struct_size;
   sable_aes_variant aes_variant;
   bool no_padding; /* ECB and CBC pad as PKCS #7 does, unless this is set */
-  /* Host memory goes to a GPU in pieces of at most this size (default 4 MiB), but never less than
+  /* Host memory goes to a GPU in pieces of at most this size (default 8 MiB), but never less than
    * a block, a sector or a batch's longest message. The stream keeps a few buffers of that size,
    * and wipes them when it is freed. Its CPU threads copy memory that is not pinned. */
   size_t staging_size;

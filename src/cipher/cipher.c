@@ -10,7 +10,7 @@
 #include "base/status.h"
 #include "device/device.h"
 
-enum { DEFAULT_STAGING_SIZE = 4 << 20 };
+enum { DEFAULT_STAGING_SIZE = 8 << 20 };
 
 static sable_status check_key_size(const sable_cipher_info *info, size_t key_size) {
   if (key_size >= info->min_key_size && key_size <= info->max_key_size)

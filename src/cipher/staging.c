@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/status.h"
+#include "device/device.h"
 
 enum {
   LANE_COUNT = 4,
@@ -108,7 +109,7 @@ static sable_status equip_link(struct sbl_staging *staging, sable_device *device
     SBL_TRY(sable_stream_create(device, &staging->arrivals));
   if (!staging->departures)
     SBL_TRY(sable_stream_create(device, &staging->departures));
-  return staging->handover ? SABLE_OK : sable_event_create(device, &staging->handover);
+  return staging->handover ? SABLE_OK : sbl_event_create_untimed(device, &staging->handover);
 }
 
 /* ---- A piece's way ---- */
@@ -157,11 +158,12 @@ static sable_status send(const struct sbl_staging *staging, staging_lane *lane,
   const bool alone = route->piece_size >= route->in.size;
   sable_stream *arrivals = alone ? lane->stream : staging->arrivals;
   sable_stream *departures = alone ? lane->stream : staging->departures;
+  if (!alone) /* until its buffers are free; the other lanes keep the link busy meanwhile */
+    SBL_TRY(sable_stream_wait(lane->stream));
   lane->busy = true;
   if (route->bounces_in)
     copy_with_threads(lane->pinned.address, in.address, size, route->thread_count);
   if (!in.device) {
-    SBL_TRY(hand_over(staging, arrivals, lane->stream));
     SBL_TRY(sable_buffer_write(arrivals, lane->in,
                                route->bounces_in ? lane->pinned.address : in.address, size));
     SBL_TRY(hand_over(staging, lane->stream, arrivals));

@@ -74,6 +74,7 @@ struct sable_stream {
 
 struct sable_event {
   sable_device *device;
+  bool timed;
   bool recorded;
   void *marker; /* the back end's own */
 };

@@ -13,6 +13,9 @@ extern "C" {
 sable_stream *sbl_stream_retain(sable_stream *stream);
 void sbl_stream_release(sable_stream *stream);
 
+/* An event that only orders work, which costs a GPU less. Not for sable_event_elapsed. */
+sable_status sbl_event_create_untimed(sable_device *device, sable_event **event);
+
 /* Checks that a buffer is on the stream's device, aligned, and holds `size` bytes. */
 sable_status sbl_buffer_check(const sable_stream *stream, sable_buffer buffer, size_t size,
                               size_t alignment, const char *what);

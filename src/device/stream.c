@@ -80,7 +80,7 @@ void sable_stream_set_threads(sable_stream *stream, unsigned thread_count) {
         thread_count ? (int)sbl_size_min(thread_count, MAX_THREADS) : omp_get_max_threads();
 }
 
-sable_status sable_event_create(sable_device *device, sable_event **event) {
+static sable_status create_event(sable_device *device, sable_event **event, bool timed) {
   SBL_REQUIRE(event);
   *event = NULL;
   SBL_REQUIRE(device);
@@ -88,12 +88,21 @@ sable_status sable_event_create(sable_device *device, sable_event **event) {
   if (!made)
     return SABLE_ERROR_MEMORY;
   made->device = device;
+  made->timed = timed;
   const sable_status status = device->runtime->event_create(made);
   if (status == SABLE_OK)
     *event = made;
   else
     sbl_free(made);
   return status;
+}
+
+sable_status sable_event_create(sable_device *device, sable_event **event) {
+  return create_event(device, event, true);
+}
+
+sable_status sbl_event_create_untimed(sable_device *device, sable_event **event) {
+  return create_event(device, event, false);
 }
 
 void sable_event_free(sable_event *event) {

@@ -36,7 +36,7 @@ endif()
 if(cuda_runtime)
   target_compile_definitions(faults_memory PRIVATE HAS_CUDA)
   list(APPEND wrapped cudaMallocFromPoolAsync cudaHostAlloc cudaMemPoolCreate
-    cudaStreamCreateWithFlags cudaStreamDestroy cudaEventCreate cudaEventDestroy)
+    cudaStreamCreateWithFlags cudaStreamDestroy cudaEventCreateWithFlags cudaEventDestroy)
 endif()
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 # At fixed addresses, a stack that is printed can be looked up.

@@ -243,8 +243,9 @@ WRAP(int, cudaStreamDestroy, void *queue) {
   return REAL(cudaStreamDestroy)(queue);
 }
 
-WRAP(int, cudaEventCreate, void **event) {
-  return injector_refuses() ? CUDA_NO_MEMORY : created(REAL(cudaEventCreate)(event), event);
+WRAP(int, cudaEventCreateWithFlags, void **event, unsigned flags) {
+  return injector_refuses() ? CUDA_NO_MEMORY
+                            : created(REAL(cudaEventCreateWithFlags)(event, flags), event);
 }
 
 WRAP(int, cudaEventDestroy, void *event) {
