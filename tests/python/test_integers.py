@@ -68,6 +68,8 @@ def test_operations_of_one_array(encrypt, decrypt):
     assert decrypt(x.astype(np.uint8).rotate_left(1)) == [1, 251, 0, 10]
     assert decrypt(x.rotate_right(1)) == [64, -2, 0, -126]
     assert [decrypt(part) for part in x.subtract_checked(1)] == [[127, -4, -1, 4], [1, 0, 0, 0]]
+    assert [decrypt(part) for part in x.add_checked(123)] == [[-5, 120, 123, -128], [0, 0, 0, 1]]
+    assert [decrypt(part) for part in x.multiply_checked(3)] == [[-128, -9, 0, 15], [1, 0, 0, 0]]
     assert decrypt((x - 5).sum()) == [123 - 8 - 5]
     assert (decrypt(x.any()), decrypt(x.all())) == ([True], [False])
 
