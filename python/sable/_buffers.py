@@ -53,7 +53,9 @@ def host_bytes(what: str, data: BufferLike, writable: bool = False) -> CData:
     with view:
         has_objects = "O" in re.sub(":[^:]*:", "", view.format)  # names stand between colons
         _check(what, view.c_contiguous, has_objects, writable and view.readonly)
-    return ffi.from_buffer(memoryview(data))
+    # Before 3.12.7, Python crashes as it collects a cycle, such as a traceback's, in which a
+    # memoryview is lent out. An array in between hides the view from the collector.
+    return ffi.from_buffer(np.frombuffer(memoryview(data), np.uint8))
 
 
 def _is_contiguous(shape: tuple[int, ...], strides: tuple[int, ...] | None, step: int) -> bool:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _ffi, _seal_input, _seal_polynomial
+from ._buffers import host_bytes
 from ._encrypted import Opaque, power
 from ._ffi import OUT, CData, CFunction, ffi, lib
 from ._seal_input import Source
@@ -48,8 +49,8 @@ def _are_far(scale: float, other: float) -> bool:
 
 
 def _span(source: Source) -> tuple[CData, int]:
-    data = _seal_input.read_object(source)
-    return ffi.from_buffer(data), len(data)
+    data = host_bytes("the object", _seal_input.read_object(source))
+    return data, len(data)
 
 
 def split(source: Source) -> list[memoryview]:

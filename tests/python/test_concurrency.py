@@ -1,10 +1,12 @@
-"""Threads and forks."""
+"""Threads, forks and the garbage collector."""
 
 import os
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from sable import bfv, tfhe
 
@@ -62,3 +64,27 @@ def test_a_child_goes_on_with_the_cpu_and_is_refused_the_gpu(device):
     threads = os.environ | {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
     output = subprocess.check_output([sys.executable, "-c", FORK, device.name], env=threads)
     assert output.split() == [b"refused" if device.is_gpu else b"[44]", b"[44]", b"[52]"]
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        "sable.wrap_key(sable.keygen('tfhe', 'insecure-test'), bytes(24))",
+        "sable.Cipher('aes-128-ctr', memoryview(bytes(24)))",
+        "sable.seal.Context(bytes(64))",
+    ],
+)
+def test_a_kept_error_can_be_collected_with_its_buffers(mistake):
+    program = f"""if True:
+        import gc, sable
+        def keep_in_a_cycle():
+            try:
+                {mistake}
+            except sable.Error as error:
+                kept = error
+                print(type(kept).__name__)
+        keep_in_a_cycle()
+        gc.collect()"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert run.stdout.endswith("Error\n")
