@@ -52,7 +52,8 @@ const cli_verb cli_query = {
                "A parameter, from 'sable encrypt --value who=42', is hidden from the server:\n"
                "  SELECT name, balance FROM t WHERE id = :who\n"
                "Under BFV and CKKS a query has +, -, *, count, sum and avg, and no conditions:\n"
-               "  SELECT avg(age), sum(price * (1 - discount)) FROM t",
+               "  SELECT avg(age), sum(price * (1 - discount)) FROM t\n"
+               "CKKS adds division, and functions such as sigmoid.",
     .options = {{"key", "FILE", "the server key", .required = true},
                 {"output", "FILE", "the encrypted result to write", .letter = 'o'},
                 {"param", "FILE",

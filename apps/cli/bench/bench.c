@@ -219,6 +219,7 @@ const cli_verb cli_bench = {
                "  tfhe.gate.throughput       boolean gates, in a large batch\n"
                "  tfhe.bootstrap.latency.N   one lookup of 1, 32 or 132 blocks, waited for\n"
                "  tfhe.bootstrap6.latency    the same, of one 6-bit block\n"
+               "  tfhe.lookup16.latency      one lookup from 16 bits to 16, waited for\n"
                "  int.u64.OP.throughput      add, greater or multiply, on arrays of integers\n"
                "  int.u64.OP.latency         the same, or divide, on one pair, waited for\n"
                "  query.randhie              a query on DIR/randhie.csv\n"
