@@ -10,6 +10,8 @@
 
 enum { SERVER_KEY, PUBLIC_KEY, SECRET_KEY, KEY_COUNT };
 static const char *const KEY_NAMES[KEY_COUNT] = {"server.key", "public.key", "secret.key"};
+static const sable_file_kind KEY_KINDS[KEY_COUNT] = {SABLE_FILE_SERVER_KEY, SABLE_FILE_PUBLIC_KEY,
+                                                     SABLE_FILE_SECRET_KEY};
 
 typedef struct keygen {
   const char *folder;
@@ -34,7 +36,7 @@ static int check_replaceable(const keygen *job) {
       return CLI_FAIL("%s is a folder; move it, or give -o another folder", path);
     if (S_ISLNK(existing.st_mode))
       return CLI_FAIL("%s is a link; remove it, or give -o the folder that it leads to", path);
-    CLI_TRY(cli_check(sable_file_check_output(path, SABLE_FILE_SECRET_KEY, true)));
+    CLI_TRY(cli_check(sable_file_check_output(path, KEY_KINDS[i], true)));
     if (!job->force)
       return CLI_FAIL("%s already exists; give -o another folder, or add --force%s", path,
                       job->from ? "" : " and lose all that the old key encrypted");

@@ -61,9 +61,10 @@ sable_status sable_file_verify(const char *path);
 /* Refuses, before any long work, a path that saving a file of this kind would refuse.
  *
  * Every save follows a symbolic link and replaces its target. It refuses a link that leads nowhere
- * or through /proc, anything but a regular file, and a read-only file. Unless a key is saved with
- * `force`, a key replaces no file and no file replaces a key. The new file keeps the permissions of
- * the old, but only its owner can ever read a secret key. */
+ * or through /proc, anything but a regular file, and a read-only file. A key replaces a file only
+ * with `force`, which other kinds ignore. Only a key replaces a key, and only a secret key replaces
+ * a secret key. The new file keeps the permission bits of the old, but a secret key gets 0600.
+ * A path is looked up again when its file is complete, so keep the working folder until then. */
 sable_status sable_file_check_output(const char *path, sable_file_kind kind, bool force);
 
 /* A file of any bytes, which appears at its path whole or not at all, by the rules above. It never

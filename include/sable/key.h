@@ -87,8 +87,9 @@ void sable_server_key_free(sable_server_key *key);
 /* ---- A set of keys ---- */
 
 /* Writes secret.key, public.key and server.key into a folder that exists: all of them or, on
- * failure, none. With a NULL `secret` it writes the other two. Files that are there already are
- * replaced only with `force`, and the secret key's last. Keys of two sets are SABLE_ERROR_KEY. */
+ * failure, none (docs/limits.md has the exceptions). With a NULL `secret` it writes the other two.
+ * Files that are there already are replaced only with `force`, and the secret key's last. Keys of
+ * two sets are SABLE_ERROR_KEY. */
 sable_status sable_keys_save(const sable_secret_key *secret, const sable_public_key *public_key,
                              const sable_server_key *server, const char *folder, bool force);
 

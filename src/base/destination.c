@@ -56,17 +56,28 @@ static bool is_key(uint32_t kind) {
 }
 
 /* A key that is damaged further on still counts: it may be the only copy. */
-static sable_status check_holds_no_key(const char *path) {
+static sable_status read_kind(uint32_t *kind, const char *path) {
   sbl_file_header header = {0};
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
     return sbl_cannot_write(path);
-  const bool whole = read(descriptor, &header, sizeof header) == (ssize_t)sizeof header;
+  const sable_status status =
+      read(descriptor, &header, sizeof header) < 0 ? sbl_cannot_write(path) : SABLE_OK;
   (void)close(descriptor);
-  if (whole && memcmp(header.magic, SBL_MAGIC, sizeof header.magic) == 0 && is_key(header.kind))
+  if (memcmp(header.magic, SBL_MAGIC, sizeof header.magic) == 0)
+    *kind = header.kind;
+  return status;
+}
+
+/* Other keys can be made again from the secret one, so only a secret key replaces that. */
+static sable_status check_loses_no_key(const char *path, sable_file_kind kind) {
+  uint32_t found = SABLE_FILE_FOREIGN;
+  if (kind != SABLE_FILE_SECRET_KEY)
+    SBL_TRY(read_kind(&found, path));
+  if (found == SABLE_FILE_SECRET_KEY || (is_key(found) && !is_key(kind)))
     return SBL_FAIL(SABLE_ERROR_SYSTEM,
                     "%s is a key (a %s) and will not be overwritten; choose another name", path,
-                    sable_file_kind_name((sable_file_kind)header.kind));
+                    sable_file_kind_name((sable_file_kind)found));
   return SABLE_OK;
 }
 
@@ -79,8 +90,7 @@ static sable_status check_may_replace(const char *path, mode_t mode, sable_file_
     return SBL_FAIL(SABLE_ERROR_SYSTEM,
                     "%s already exists, and a key replaces a file only when forced (--force)",
                     path);
-  if (!force)
-    SBL_TRY(check_holds_no_key(path));
+  SBL_TRY(check_loses_no_key(path, kind));
   /* The bits count too, since root has access to everything. */
   if ((mode & 0222) == 0 || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
     return REFUSE(path, "it is read-only; make it writable, or name another file");

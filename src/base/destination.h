@@ -15,7 +15,7 @@ typedef struct sbl_destination {
   struct stat existing;
 } sbl_destination;
 
-/* Follows links, and applies the rules of sable_file_check_output. `force` lifts those on keys. */
+/* Follows links, and applies the rules of sable_file_check_output. */
 sable_status sbl_destination_find(sbl_destination *destination, const char *path,
                                   sable_file_kind kind, bool force);
 

@@ -13,7 +13,8 @@
 #include "base/random.h"
 #include "base/status.h"
 
-#define OPEN_FILES "/proc/self/fd/"
+/* /proc/self has no open files once the first thread has ended. */
+#define OPEN_FILES "/proc/thread-self/fd/"
 
 struct sable_output {
   char *path; /* as it was given */
@@ -118,16 +119,20 @@ sable_status sable_output_write(sable_output *output, const void *bytes, size_t 
   return SABLE_OK;
 }
 
+/* Writing can take hours, and a key may have arrived meanwhile. */
+static sable_status check_destination_again(sable_output *output) {
+  SBL_TRY(find_destination(output));
+  inherit_permissions(output);
+  return SABLE_OK;
+}
+
 /* Whatever a write has put off fails in fsync, so closing the file has nothing left to report. */
 static sable_status finish_writing(sable_output *output) {
   SBL_TRY(check_open(output));
   output->closed = true;
   if (fsync(output->descriptor) != 0)
     return cannot_write(output);
-  /* Writing can take hours, and a key may have arrived meanwhile. */
-  SBL_TRY(find_destination(output));
-  inherit_permissions(output);
-  return SABLE_OK;
+  return check_destination_again(output);
 }
 
 /* Where there are no hard links, the earlier file cannot be brought back. */
@@ -138,7 +143,8 @@ static sable_status keep_earlier(sable_output *output) {
   if (link(output->destination.path, output->earlier_path) == 0)
     return SABLE_OK;
   output->earlier_path[0] = '\0';
-  return errno == EPERM || errno == EOPNOTSUPP ? SABLE_OK : cannot_write(output);
+  const bool has_no_links = errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS;
+  return has_no_links ? SABLE_OK : cannot_write(output);
 }
 
 static bool give_name(const sable_output *output, const char *path) {
@@ -147,14 +153,27 @@ static bool give_name(const sable_output *output, const char *path) {
   return linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
+/* Unlike a rename, this fails if another writer has taken the name meanwhile. */
+static bool take_free_name(sable_output *output) {
+  if (!output->temporary_path[0])
+    return give_name(output, output->destination.path);
+  if (link(output->temporary_path, output->destination.path) != 0)
+    return false;
+  (void)unlink(output->temporary_path);
+  output->temporary_path[0] = '\0';
+  return true;
+}
+
 /* Only a rename replaces a file in one step, and it needs a name to start from. */
 static sable_status put_in_place(sable_output *output) {
+  if (!output->destination.exists) {
+    if (take_free_name(output))
+      return SABLE_OK;
+    if (errno != EEXIST && !output->temporary_path[0])
+      return cannot_write(output);
+    SBL_TRY(check_destination_again(output));
+  }
   if (!output->temporary_path[0]) {
-    if (!output->destination.exists) {
-      if (give_name(output, output->destination.path))
-        return SABLE_OK;
-      SBL_TRY(errno == EEXIST ? find_destination(output) : cannot_write(output));
-    }
     SBL_TRY(pick_hidden_name(output->temporary_path, output));
     if (!give_name(output, output->temporary_path)) {
       output->temporary_path[0] = '\0';
@@ -182,6 +201,8 @@ static void sync_folder(const sable_output *output) {
   if (folder >= 0) {
     (void)fsync(folder);
     (void)close(folder);
+  } else { /* a folder may let files in and not be readable */
+    (void)syncfs(output->descriptor);
   }
 }
 

@@ -1,10 +1,12 @@
 /* The file container: what is written comes back, and no damage goes unnoticed. */
 #include <glob.h>
 #include <linux/magic.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/container.h"
@@ -152,6 +154,20 @@ static void a_released_file_is_opened_again_and_recognised(void **state) {
   sbl_reader_free(reader);
 }
 
+static void force_loses_no_key_to_a_lesser_file(void **state) {
+  (void)state;
+  assert_ok(write_file("forced", SABLE_FILE_PUBLIC_KEY, false));
+  assert_refused(sable_file_check_output(test_path("forced"), SABLE_FILE_TABLE, true),
+                 SABLE_ERROR_SYSTEM, "a public key");
+  assert_ok(write_file("forced", SABLE_FILE_SERVER_KEY, true));
+  assert_ok(write_file("forced", SABLE_FILE_SECRET_KEY, true));
+  assert_int_equal(symlink("forced", test_path("to-secret")), 0);
+  for (sable_file_kind kind = SABLE_FILE_PUBLIC_KEY; kind <= SABLE_FILE_WRAPPED_KEY; kind++) {
+    assert_refused(write_file("forced", kind, true), SABLE_ERROR_SYSTEM, "a secret key");
+    assert_refused(write_file("to-secret", kind, true), SABLE_ERROR_SYSTEM, "a secret key");
+  }
+}
+
 static void an_unfinished_write_changes_nothing(void **state) {
   (void)state;
   uint8_t before[LARGEST_FILE] = {0};
@@ -168,6 +184,30 @@ static void an_unfinished_write_changes_nothing(void **state) {
   assert_int_equal(glob(test_path(".sable-*"), 0, NULL, &leftovers), GLOB_NOMATCH);
 }
 
+static void *write_as_last_thread(void *first_thread) {
+  sable_output *output = NULL;
+  _exit(pthread_join(*(pthread_t *)first_thread, NULL) != 0 ||
+        sable_output_open(&output, test_path("late")) != SABLE_OK ||
+        sable_output_commit(output) != SABLE_OK);
+}
+
+static void a_thread_writes_after_the_first_has_ended(void **state) {
+  (void)state;
+  static pthread_t threads[2];
+  const char *path = test_path("late");
+  int status = -1;
+  const pid_t child = fork();
+  if (child == 0) {
+    threads[0] = pthread_self();
+    if (pthread_create(&threads[1], NULL, write_as_last_thread, &threads[0]) != 0)
+      _exit(1);
+    pthread_exit(NULL);
+  }
+  assert_int_equal(waitpid(child, &status, 0), child);
+  assert_int_equal(status, 0);
+  assert_int_equal(access(path, F_OK), 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(sections_come_back_in_any_order),
@@ -176,7 +216,9 @@ int main(void) {
       cmocka_unit_test(keys_are_private_and_not_overwritten),
       cmocka_unit_test(a_link_through_proc_is_refused),
       cmocka_unit_test(a_released_file_is_opened_again_and_recognised),
+      cmocka_unit_test(force_loses_no_key_to_a_lesser_file),
       cmocka_unit_test(an_unfinished_write_changes_nothing),
+      cmocka_unit_test(a_thread_writes_after_the_first_has_ended),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

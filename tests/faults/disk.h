@@ -3,10 +3,16 @@
 #ifndef TESTS_FAULTS_DISK_H
 #define TESTS_FAULTS_DISK_H
 
-/* This variable holds a fault's letter, then 'h' if files without a name are to be refused, as on
- * NFS, or else '-', and then the number of the call. Without it the library does nothing. */
+/* This variable holds the letters of a fault and of a disk, and then the number of the call.
+ * Without it the library does nothing. */
 #define DISK_PLAN "TEST_DISK_PLAN"
 enum { FAULT_NONE = 'n', FAULT_FULL = 'f', FAULT_KILL = 'k', FAULT_LIMIT = 'l' };
+enum { FAULT_RIVAL = 'r' }; /* another writer is just ahead in taking the file's name */
+enum {
+  DISK_PLAIN = '-',
+  DISK_NAMED = 'h', /* no files without a name, as on NFS */
+  DISK_BARE = 'b'   /* no hard links either, and folders cannot be read */
+};
 
 /* Each call writes its letter to this descriptor. */
 enum { DISK_LOG = 99 };

@@ -23,12 +23,12 @@ key_set make_rlwe_keys(const sable_rlwe_params *params, const sable_rlwe_key_opt
 key_set through_files(key_set keys) {
   const char *path = test_path("a.key");
   sable_key_info info = {.struct_size = sizeof info};
-  TRY(sable_secret_key_save(keys.secret, path, true));
-  MAKE(keys.secret, sable_secret_key_load(&keys.secret, path));
   TRY(sable_public_key_save(keys.public_key, path, true));
   MAKE(keys.public_key, sable_public_key_load(&keys.public_key, path));
   TRY(sable_server_key_save(keys.server, path, true));
   MAKE(keys.server, sable_server_key_load(&keys.server, path));
+  TRY(sable_secret_key_save(keys.secret, test_path("a.secret"), true));
+  MAKE(keys.secret, sable_secret_key_load(&keys.secret, test_path("a.secret")));
   TRY(sable_file_describe_key(&info, path));
   TRY(sable_file_describe(&(sable_file_info){.struct_size = sizeof(sable_file_info)}, path));
   TRY(sable_file_verify(path));

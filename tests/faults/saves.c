@@ -1,5 +1,6 @@
 /* Every call of the library that writes a file, on a disk that fills and under a kill. */
 #include <omp.h>
+#include <unistd.h>
 
 #include "base/status.h"
 #include "sable/sable.h"
@@ -92,11 +93,25 @@ static sable_status save_key_set(void) {
 static void test_key_set(void **state) {
   (void)state;
   try_faults((writer){.call = save_key_set, .key_count = KEY_FILES}, true);
-  write_text("out/public.key", "");
+  assert_int_equal(unlink("out/secret.key"), 0);
   assert_refused(sable_keys_save(bfv_secret, bfv_public, bfv_server, "out", false),
                  SABLE_ERROR_SYSTEM, "public.key already exists");
   assert_refused(sable_keys_save(secret, bfv_public, bfv_server, "out", true), SABLE_ERROR_KEY,
                  "not of one secret");
+}
+
+static sable_status save_new_secret(void) {
+  return sable_secret_key_save(secret, OUT, false);
+}
+
+static sable_status save_new_key_set(void) {
+  return sable_keys_save(bfv_secret, bfv_public, bfv_server, "out", false);
+}
+
+static void test_two_writers(void **state) {
+  (void)state;
+  try_rival((writer){.call = save_new_secret});
+  try_rival((writer){.call = save_new_key_set, .key_count = KEY_FILES});
 }
 
 static void make_bfv_objects(void) {
@@ -142,6 +157,7 @@ int main(int argc, char **argv) {
   omp_set_num_threads(1); /* OpenMP's threads do not survive a fork */
   test_open_stream(argc, argv);
   const struct CMUnitTest tests[] = {WRITERS(LIST_TEST) cmocka_unit_test(test_bytes),
-                                     cmocka_unit_test(test_key_set)};
+                                     cmocka_unit_test(test_key_set),
+                                     cmocka_unit_test(test_two_writers)};
   return cmocka_run_group_tests(tests, make_objects, NULL);
 }

@@ -22,7 +22,7 @@ enum { TEXT_SIZE = 4096, KILLED = -SIGKILL };
 typedef struct trial {
   writer subject;
   bool has_earlier;
-  bool needs_names;
+  char disk;
   const char *const *paths;
   size_t path_count;
   off_t sizes[KEY_FILES]; /* of the new files */
@@ -129,7 +129,7 @@ static bool is_new_and_whole(const trial *t, size_t index) {
 
 static int run_trial(const trial *t, int fault, size_t number) {
   char plan[32];
-  (void)snprintf(plan, sizeof plan, "%c%c%zu", fault, t->needs_names ? 'h' : '-', number);
+  (void)snprintf(plan, sizeof plan, "%c%c%zu", fault, t->disk, number);
   remove_all("out/*");
   for (size_t i = 0; t->has_earlier && i < t->path_count; i++)
     write_text(t->paths[i], EARLIER);
@@ -154,10 +154,13 @@ static void expect_refusal(const trial *t, int status, const char *cause) {
   assert_int_equal(remove_all("out/.sable-*"), 0);
 }
 
-/* A file without a name can still get one; and once it is in place it has been synced. */
+/* A file without a name can still get one, and a file with one can be renamed if it cannot be
+ * linked. Once it is in place it has been synced. */
 static void try_full_disk(const trial *t, size_t number, char call) {
   const int status = run_trial(t, FAULT_FULL, number);
-  if (call == CALL_CLOSE || call == CALL_SYNC_FOLDER || (call == CALL_OPEN && !t->needs_names)) {
+  const bool has_other_way =
+      t->disk == DISK_PLAIN ? call == CALL_OPEN : call == CALL_LINK && !t->has_earlier;
+  if (call == CALL_CLOSE || call == CALL_SYNC_FOLDER || has_other_way) {
     assert_int_equal(status, 0);
     assert_int_equal(count_new_files(t), t->path_count);
     assert_int_equal(remove_all("out/.sable-*"), 0);
@@ -175,7 +178,7 @@ static void try_kill(const trial *t, size_t number, char call) {
     assert_int_equal(new_count, 0);
   const bool is_replacing =
       t->has_earlier && !is_writing && (call == CALL_RENAME || t->path_count > 1);
-  if (!t->needs_names && !is_replacing)
+  if (t->disk == DISK_PLAIN && !is_replacing)
     assert_int_equal(hidden_count, 0);
 }
 
@@ -191,12 +194,19 @@ static void check_order(const trial *t) {
   assert_int_equal(next[strspn(next, (char[]){CALL_SYNC_FOLDER, CALL_CLOSE, 0})], '\0');
 }
 
-static void try_each_call(trial *t) {
+static void try_without_fault(trial *t) {
   if (run_trial(t, FAULT_NONE, 0) != 0)
     fail_msg("%s", child_message);
   check_order(t);
-  for (size_t i = 0; i < t->path_count; i++)
+  for (size_t i = 0; i < t->path_count; i++) {
     t->sizes[i] = size_of(t->paths[i]);
+    assert_true(t->sizes[i] >= 0 && !is_as_before(t, i));
+  }
+  assert_int_equal(remove_all("out/.sable-*"), 0);
+}
+
+static void try_each_call(trial *t) {
+  try_without_fault(t);
   char all_calls[TEXT_SIZE];
   memcpy(all_calls, calls, sizeof calls);
   for (size_t i = 0; all_calls[i]; i++) {
@@ -207,14 +217,34 @@ static void try_each_call(trial *t) {
   expect_refusal(t, run_trial(t, FAULT_LIMIT, (size_t)t->sizes[0] - 1), "File too large");
 }
 
-void try_faults(writer subject, bool everywhere) {
+static trial trial_of(writer subject, char disk, bool has_earlier) {
   static const char *const one[] = {"out/file"};
   static const char *const keys[KEY_FILES] = {"out/server.key", "out/public.key", "out/secret.key"};
-  for (unsigned variant = 0; variant < (everywhere ? 4 : 1); variant++)
-    try_each_call(
-        &(trial){.subject = subject,
-                 .has_earlier = variant % 2 == 0,
-                 .needs_names = variant >= 2,
+  return (trial){.subject = subject,
+                 .has_earlier = has_earlier,
+                 .disk = disk,
                  .paths = subject.key_count ? keys : one,
-                 .path_count = subject.key_count ? sbl_size_min(subject.key_count, KEY_FILES) : 1});
+                 .path_count = subject.key_count ? sbl_size_min(subject.key_count, KEY_FILES) : 1};
+}
+
+static const char DISKS[] = {DISK_PLAIN, DISK_NAMED, DISK_BARE};
+
+void try_faults(writer subject, bool everywhere) {
+  for (unsigned variant = 0; variant < (everywhere ? 2 * sizeof DISKS : 1); variant++) {
+    trial t = trial_of(subject, DISKS[variant / 2], variant % 2 == 0);
+    if (t.disk == DISK_BARE) /* nothing can be taken back there */
+      try_without_fault(&t);
+    else
+      try_each_call(&t);
+  }
+}
+
+void try_rival(writer subject) {
+  for (size_t i = 0; i < sizeof DISKS; i++) {
+    const trial t = trial_of(subject, DISKS[i], false);
+    assert_int_equal(run_trial(&t, FAULT_RIVAL, 0), 1);
+    assert_non_null(strstr(child_message, "already exists"));
+    assert_int_equal(size_of(t.paths[0]), 0); /* the rival's */
+    assert_int_equal(remove_all("out/*") + remove_all("out/.sable-*"), 1);
+  }
 }

@@ -19,8 +19,11 @@ void trial_set_up(void);
 void write_text(const char *path, const char *text);
 
 /* With a full disk, a limit on file sizes, and a kill. If `everywhere`, also without an earlier
- * file, and where files must have names. */
+ * file, and on each kind of disk. */
 void try_faults(writer subject, bool everywhere);
+
+/* A writer of keys that does not force must lose to a rival, on each kind of disk. */
+void try_rival(writer subject);
 
 /* Runs the command without a fault, and returns its exit status. */
 int run_command(const char *const *command, const char *standard_output);
