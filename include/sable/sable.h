@@ -25,6 +25,7 @@
  * Later versions
  * - A struct that begins with `struct_size` may gain fields, whose zeros will mean what it does
  *   today. Clear it and set its size, also to receive it: `sable_x x = {.struct_size = sizeof x};`.
+ *   A new field never lies in today's padding, so that may hold anything.
  *   sable_cipher_info may gain fields too, and is the library's. All other structs are final.
  * - An enum may gain values, sable_status included. Those that it has keep their numbers. */
 #ifndef SABLE_SABLE_H

@@ -34,6 +34,11 @@ def c_facts():
         fields = dict(kind.fields)
         for field_name, field in fields.items():
             yield f"c {name}.{field_name} {spell(field.type)} at {field.offset}"
+        # Programs leave anything in padding, so no later field may lie there.
+        starts = [field.offset for field in fields.values()] + [size]
+        for field, following in zip(fields.values(), starts[1:], strict=True):
+            if (end := field.offset + ffi.sizeof(field.type)) < following:
+                yield f"c {name} has padding from {end} to {following}"
         if "struct_size" not in fields and name != "sable_cipher_info":
             yield f"c {name} has {size} bytes"
 
@@ -47,8 +52,12 @@ def completions(*words):
 def command_facts():
     yield from (f"command {option}" for option in completions("-"))
     for verb in completions(""):
-        for option in completions(verb, "-"):
-            yield f"command {verb} {option}"
+        options = completions(verb, "-")
+        operands = [] if verb == "bench" else completions(verb, "")  # workloads may be retired
+        yield from (f"command {verb} {word}" for word in options + operands)
+        for option in options:
+            for word in completions(verb, f"{option}="):
+                yield f"command {verb} {option} {word}"
 
 
 def parameter_facts(name, function):

@@ -1,5 +1,7 @@
 """The files that releases have stored still open, decrypt, and compute with today's code."""
 
+import hashlib
+import shutil
 from decimal import Decimal
 from pathlib import Path
 
@@ -19,9 +21,29 @@ ROWS = [[35, Decimal("1.50")], [72, Decimal("-20.25")], [69, Decimal("3.00")]]
 WITH_SERVER_KEY = ["tfhe", "bfv", "ckks"]
 
 
-@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
-def release(request):
-    return request.param
+def add_later_section(path):
+    """As docs/file-format.md lets a later version do."""
+    old = path.read_bytes()
+    identity = old[56 + int.from_bytes(old[20:24], "little") :][:32]
+    index = int.from_bytes(old[-44:-40], "little")
+
+    def section(tag, index, content):
+        fields = tag + index.to_bytes(4, "little") + len(content).to_bytes(8, "little")
+        return fields + hashlib.sha256(identity + fields + content).digest() + content
+
+    assert old[-48:] == section(b"END ", index, b"")
+    path.write_bytes(old[:-48] + section(b"news", index, b"?") + section(b"END ", index + 1, b""))
+
+
+@pytest.fixture(scope="module", params=[*RELEASES, None], ids=lambda p: p.name if p else "later")
+def release(request, tmp_path_factory):
+    if request.param:
+        return request.param
+    later = tmp_path_factory.mktemp("later") / "files"
+    shutil.copytree(RELEASES[-1], later, copy_function=shutil.copyfile)
+    for path in later.glob("*/*"):
+        add_later_section(path)
+    return later
 
 
 def secret_key(folder):
