@@ -8,6 +8,10 @@ add_library(fuzz_targets OBJECT driver.c mutate.c owners.c
 target_include_directories(fuzz_targets PRIVATE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 if(NOT SABLE_FUZZ)
+  add_test(NAME fuzz_long COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh 3
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(fuzz_long PROPERTIES
+    LABELS slow SKIP_RETURN_CODE 77 ENVIRONMENT BUILD=${CMAKE_CURRENT_BINARY_DIR}/build)
   return()
 endif()
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the fuzzers with libFuzzer, ASan and UBSan, and gives each a fixed number of inputs from a
 # fixed seed. A FACTOR multiplies that number, and is the seed too. Run it from the project's root.
+# Without Clang its status is 77.
 #
 # usage: tests/fuzz/run.sh [FACTOR [TARGET]...]
 set -euo pipefail
@@ -11,6 +12,13 @@ factor=${1:-1}
 targets=("${@:2}")
 ((${#targets[@]})) || targets=("${!inputs[@]}")
 build=$(realpath -m "${BUILD:-build-ci/fuzz}")
+
+mkdir -p "$build"
+if ! clang-14 -fsanitize=fuzzer,address -fopenmp -include omp.h -x c - -o "$build/probe" \
+  <<<'int LLVMFuzzerTestOneInput(void) { return 0; }'; then
+  echo "skipped: 'scripts/install-packages.sh fuzz' installs Clang 14, libFuzzer and OpenMP" >&2
+  exit 77
+fi
 
 # Naming no known processor leaves out the kernels for AVX2 and AVX-512.
 cmake -S . -B "$build" --log-level=WARNING -DCMAKE_C_COMPILER=clang-14 -DSABLE_FUZZ=ON \
