@@ -105,6 +105,7 @@ static void the_other_kind_of_key_is_refused_by_name(void **state) {
 static const char *forge(sable_file_kind kind, const sbl_owner *owner, const void *bytes,
                          size_t size) {
   const char *path = test_path("forged");
+  (void)remove(path); /* no other kind may replace a secret key */
   sbl_writer *writer = NULL;
   assert_ok(sbl_writer_open(&writer, path, kind, owner, true));
   assert_ok(sbl_writer_add(writer, SBL_TAG('B', 'I', 'T', 'S'), bytes, size));
