@@ -141,6 +141,8 @@ static sable_partial *run_range(const subject *on, const sable_query *query, siz
 /* The ranges are taken from the last to the first. One lies within a group, and one is empty. */
 static sable_answer *answer_in_ranges(const subject *on, const char *sql) {
   const size_t rows = on->clear.row_count;
+  if (rows < 4)
+    abort(); /* too few for the ranges */
   const size_t cut = 1 + test_random() % (rows / 2);
   const size_t starts[RANGE_COUNT] = {0, cut, cut, cut + 2, rows - 1 - test_random() % (rows / 4)};
   sable_query *query = NULL;
