@@ -15,7 +15,7 @@ RUNNABLE = {"sh", "c", "python", "sql"}
 CODE = ["include", "src", "backends", "apps", "python"]
 OTHERS = ["bench", "cmake", "examples", "packaging", "scripts", "tests"]
 # Options of other programs that the pages name on their own.
-FOREIGN_OPTIONS = {"--map-by", "--bind-to", "--quiet"}
+FOREIGN_OPTIONS = {"--track-stream-ordered-races", "--map-by", "--bind-to", "--quiet"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

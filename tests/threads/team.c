@@ -15,7 +15,11 @@ typedef struct member {
 static void *run_member(void *argument) {
   member *self = argument;
   sable_stream *stream = NULL;
-  self->status = sable_stream_open(&stream, sable_device_name(sable_stream_device(test_stream)));
+  sable_device *device = sable_stream_device(test_stream);
+  self->status = sable_stream_open(&stream, sable_device_name(device));
+  /* The device is idle, but compute-sanitizer credits a wait only to the streams that exist. */
+  if (self->status == SABLE_OK)
+    self->status = sable_device_wait(device);
   (void)pthread_barrier_wait(self->start);
   if (self->status == SABLE_OK)
     self->status = self->task(stream, self->index);
