@@ -4,6 +4,7 @@ usage: interface.py     adds the new facts to tests/released/interface.txt, and 
 """
 
 import inspect
+import re
 import subprocess
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import sable
 from sable._ffi import PACKAGE, ffi, lib
 
 RECORD = Path(__file__).parents[1] / "released" / "interface.txt"
+HEADERS = Path(__file__).parents[2] / "include" / "sable"
 # Users get the other classes from functions.
 CONSTRUCTED = {"Cipher", "Context", "Device", "Evaluator", "Function", "Keys", "Matrix"}
 
@@ -43,9 +45,25 @@ def c_facts():
             yield f"c {name} has {size} bytes"
 
 
+def header_facts():
+    """What cffi does not keep: the headers' names, macros, and which pointers are to const."""
+    for header in HEADERS.glob("*.h"):
+        yield f"c <sable/{header.name}>"
+        text = re.sub(r"/\*.*?\*/", "", header.read_text("utf-8"), flags=re.DOTALL)
+        for name, value in re.findall(r"^#define (SABLE_\w+) (.*\S)", text, re.MULTILINE):
+            yield f"c {name} = {value}"
+        for name, parameters in re.findall(r"\b(sable_\w+)\(([^()]*)\);", text):
+            places = [str(i) for i, one in enumerate(parameters.split(",")) if "const " in one]
+            if places:
+                yield f"c {name} takes const at {' '.join(places)}"
+
+
+def run_command(*words):
+    return subprocess.check_output([PACKAGE / "bin" / "sable", *words], text=True)
+
+
 def completions(*words):
-    line = [PACKAGE / "bin" / "sable", "--complete", *words]
-    kind, *offers = subprocess.check_output(line, text=True).splitlines()
+    kind, *offers = run_command("--complete", *words).splitlines()
     return [offer.partition(":")[0] for offer in offers] if kind == "words" else []
 
 
@@ -55,6 +73,8 @@ def command_facts():
         options = completions(verb, "-")
         operands = [] if verb == "bench" else completions(verb, "")  # workloads may be retired
         yield from (f"command {verb} {word}" for word in options + operands)
+        for letter, option in re.findall(r"^  (-\w), (\S+)", run_command(verb, "--help"), re.M):
+            yield f"command {verb} {letter} is {option}"
         for option in options:
             for word in completions(verb, f"{option}="):
                 yield f"command {verb} {option} {word}"
@@ -93,7 +113,7 @@ def python_facts(name, thing):
 
 
 def facts():
-    return {*c_facts(), *command_facts(), *python_facts("sable", sable)}
+    return {*c_facts(), *header_facts(), *command_facts(), *python_facts("sable", sable)}
 
 
 def recorded():

@@ -79,7 +79,17 @@ def write_rlwe(folder, scheme, keys, **encoding):
     scheme.encrypt(keys.public, VECTORS, **encoding).save(folder / "public-vectors")
 
 
+def write_bootstrap_secret(folder):
+    """Its server key is too large to keep; tests/bootstrap/released.c checks a list of parts."""
+    params = struct("sable_rlwe_params")
+    call(lib.sable_ckks_bootstrap_params_choose, params, struct("sable_ckks_bootstrap_needs"))
+    folder.mkdir(parents=True)
+    secret = create(lib.sable_rlwe_secret_key_generate, OUT, params)
+    sable.SecretKey(secret).save(folder / "secret.key")
+
+
 def write_all(folder):
+    write_bootstrap_secret(folder / "ckks-bootstrap")
     write_default_tfhe(folder / "tfhe-default")
     write_tiny_tfhe(folder / "tfhe")
     tiny = {"params": "insecure-test", "depth": 1}

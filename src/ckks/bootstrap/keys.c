@@ -1,21 +1,14 @@
 #include "ckks/bootstrap/keys.h"
 
 #include "base/status.h"
-#include "ckks/bootstrap/stage.h"
 
-enum { MOST_REQUESTS = SBL_BOOTSTRAP_STAGE_COUNT * SBL_BOOTSTRAP_MOST_DIAGONALS + 32 };
-
-typedef struct request_list {
-  sbl_rlwe_request items[MOST_REQUESTS];
-  size_t count;
-} request_list;
-
-static void request(request_list *list, sbl_rlwe_purpose purpose, uint32_t level, int64_t step) {
+static void request(sbl_bootstrap_requests *list, sbl_rlwe_purpose purpose, uint32_t level,
+                    int64_t step) {
   list->items[list->count++] = (sbl_rlwe_request){purpose, level, step};
 }
 
-static sable_status list_requests(request_list *list, const sable_rlwe_context *context,
-                                  uint32_t slot_count) {
+sable_status sbl_bootstrap_list_requests(sbl_bootstrap_requests *list,
+                                         const sable_rlwe_context *context, uint32_t slot_count) {
   const uint32_t raised_level = sbl_bootstrap_raised_level(context);
   list->count = 0;
   request(list, SBL_RLWE_TO_SPARSE, 0, 0);
@@ -43,9 +36,9 @@ sable_status sable_ckks_bootstrap_key_generate(sable_server_key **key,
   *key = NULL;
   SBL_TRY(sbl_rlwe_key_check((const sbl_key *)secret, SABLE_FILE_SECRET_KEY));
   const sable_rlwe_context *context = sable_secret_key_context(secret);
-  request_list list;
+  sbl_bootstrap_requests list;
   SBL_TRY(sbl_bootstrap_check_layout(&slot_count, context));
-  SBL_TRY(list_requests(&list, context, slot_count));
+  SBL_TRY(sbl_bootstrap_list_requests(&list, context, slot_count));
   return sbl_rlwe_server_key_generate(key, secret, options, list.items, list.count);
 }
 
@@ -65,8 +58,8 @@ static sable_status prepare_part(sable_stream *stream, const sbl_rlwe_server_key
 
 sable_status sbl_bootstrap_prepare_key(sable_stream *stream, const sbl_rlwe_server_key *key,
                                        uint32_t slot_count) {
-  request_list list;
-  SBL_TRY(list_requests(&list, key->key.context, slot_count));
+  sbl_bootstrap_requests list;
+  SBL_TRY(sbl_bootstrap_list_requests(&list, key->key.context, slot_count));
   sable_status status = SABLE_OK;
   for (size_t i = 0; i < list.count && status == SABLE_OK; i++)
     status = prepare_part(stream, key, list.items[i], slot_count);
