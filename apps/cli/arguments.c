@@ -105,9 +105,22 @@ static int check_complete(const cli_arguments *arguments) {
   return CLI_DONE;
 }
 
+/* getopt_long takes abbreviations, which a later option could make ambiguous. */
+static int check_spelling(const cli_verb *verb, const char *name, char **argv) {
+  const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+  const size_t length = strcspn(word, "=");
+  if (length < strlen("--") + strlen(name))
+    return CLI_MISUSE(verb, "%s has no option %.*s, but it has --%s", verb->name, (int)length, word,
+                      name);
+  return CLI_DONE;
+}
+
 static int parse_and_run(cli_arguments *arguments, int argc, char **argv) {
   const getopt_tables tables = make_tables(arguments->verb);
-  for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
+  for (int code, index = -1;
+       (code = getopt_long(argc, argv, tables.letters, tables.names, &index)) != -1; index = -1) {
+    if (index >= 0)
+      CLI_TRY(check_spelling(arguments->verb, tables.names[index].name, argv));
     if (code == 'h') {
       print_help(arguments->verb);
       return CLI_DONE;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <strings.h>
 #include <unistd.h>
 
 static int check_output(const cli_arguments *arguments, cli_list tables) {
@@ -15,6 +16,9 @@ int cli_query_prepare(cli_query_job *job, const cli_arguments *arguments, bool w
   const char *const *paths = arguments->operands.items;
   const size_t path_count = arguments->operands.count - 1;
   const char *sql = paths[path_count];
+  for (size_t i = 0; i < path_count; i++)
+    if (strcasecmp(paths[i], "select") == 0 && access(paths[i], F_OK) != 0)
+      return CLI_MISUSE(arguments->verb, "put the query in quotes, so that it is one argument");
   if (access(sql, F_OK) == 0)
     return CLI_MISUSE(arguments->verb, "%s is a file, but the last argument must be the query",
                       sql);

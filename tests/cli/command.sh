@@ -81,6 +81,10 @@ for verb in keygen encrypt query decrypt wrap-key transcipher info devices; do
   succeeds "Usage: sable $verb" sable "$verb" --help
   refuses 2 'has no option --nonsense' sable "$verb" --nonsense
 done
+refuses 2 'no option --fo, but it has --force' keygen --fo -o k
+refuses 2 'no option --out, but it has --output' keygen --out=new
+refuses 2 'no option --sch, but it has --scheme' keygen --sch bfv -o new
+refuses 2 'put the query in quotes' query t.sable select age from t -o out
 refuses 2 'a verb is missing' sable
 refuses 2 "'select' is not a verb" sable select
 refuses 2 'needs --output' keygen
