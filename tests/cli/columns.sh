@@ -33,6 +33,8 @@ answers 4,11 1.sable sibling.sable "$count"
 refuses 1 '--like the one before it' query 1.sable 2.sable sibling.sable "$count" -o out
 refuses 1 "--type 'firm=text8'" sable encrypt --key k/public.key --like 1.sable 3.csv -o out
 printf 'firm,city,n\nIBM,Armonk,\n' | refuses 1 'save the input as a file' encrypt --like 1.sable - -o out
+printf 'firm,city,n\nIBM,Armonk,900\n' | refuses 1 "for the table's first file" encrypt --like 1.sable - -o out
+refuses 1 'a --type of its own' encrypt --type n=u16,city=text 3.csv -o out
 refuses 2 'to widen a type' encrypt --like 1.sable --type n=u16 3.csv -o out
 
 echo "values"

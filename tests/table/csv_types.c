@@ -102,6 +102,10 @@ static void a_slip_does_not_make_numbers_text(void **state) {
       {"a,b\nca. 5,1\n2,1\n", "'ca. 5' is not a number; mend it"},
       {"a,b\nkg,m\n1,2\n", "if it gives units, remove it"},
       {"a\n$5\n$6.50\n", "line 2, column 'a': '$5' is a number with a currency or a format"},
+      {"a\nUSD 900.00\nUSD 1200.50\n", "a currency"},
+      {"a;b\n900,00 EUR;1\n", "a currency"},
+      {"a\nUS$900\n", "a currency"},
+      {"a\n\u2212900 kr.\n", "a currency"},
       {"a\n5 %\n", "a format"},
       {"a\n(5)\n", "a format"},
       {"a\n5-\n", "a format"},
@@ -117,7 +121,7 @@ static void marks_of_thousands_are_read_where_they_are_certain(void **state) {
   (void)state;
   static const char *const points[] = {"-1,234,567.5", "-1 234 567.5", "-1'234'567.5",
                                        "\u22121\u202f234\u202f567.50"};
-  static const char *const commas[] = {"-1.234.567,5", "-1\u00a0234\u00a0567,5", "-1234567,5",
+  static const char *const commas[] = {"-1.234.567,5", "-1\u00a0234\u00a0567,5", "\u20131234567,5",
                                        "-1,2345675E+06"};
   for (size_t i = 0; i < SBL_COUNT_OF(points); i++) {
     assert_reads(repeated("a\n\"", points[i], 1, "\""), "a=i32.1|-1234567.5", 0);
@@ -150,7 +154,11 @@ static void a_doubtful_mark_names_the_options_that_settle_it(void **state) {
   assert_reads(comma, "a=u32.2 b=u1|999.00 1|1.25 1", .options.decimal_mark = ',');
   assert_reads(point, "a=u16 b=u1|999 1|1250 1", .options.decimal_mark = ',');
   assert_reads(comma, "a=u16 b=u1|999 1|1250 1", .options.decimal_mark = '.');
-  assert_reads(point, "a=u32.3 b=u1|999.000 1|1.250 1", .types = "a=u32.3");
+  assert_bad_data(point, doubt, .types = "a=u32.3");
+  assert_bad_data("a\tb\n1.250\t1\n999\t1,50\n", doubt, .types = "b=text");
+  assert_bad_data("a,b\n1.250,\"2,50 \u20ac\"\n", doubt, .options.columns = (const char *[]){"a"},
+                  .options.column_count = 1);
+  assert_reads("a,b\n1.250,\"1,250\"\n", "a=u8.2 b=text8|1.25 <1,250>", .types = "b=text");
   assert_reads(point, "a=text8 b=u1|<999> 1|<1.250> 1", .types = "a=text");
   assert_reads("a;b\n1.250;1,250\n0.5;0.5\n", "a=u8.2 b=u16.1|1.25 1250.0|0.50 0.5", 0);
   assert_bad_data("a;b\n1.250;1\n0.5;1\n1,5;1\n",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "table/types/big.h"
+#include "table/types/schema.h"
 
 bool sbl_csv_cell_is_null(const sbl_csv_cell *cell) {
   const sable_csv_options *options = &cell->rules->options;
@@ -26,6 +27,13 @@ static text_mend mend_as_text(const sbl_csv_cell *cell) {
     (void)snprintf(mend.text, sizeof mend.text, "declare --type '%s=text'",
                    SBL_SHOW(cell->column->name));
   return mend;
+}
+
+/* Types that were copied from a table must change in all its files. */
+static const char *how_to_declare(const sbl_csv_cell *cell) {
+  return sbl_schema_table(cell->rules->options.types)
+             ? "with --type for the table's first file, and encrypt the others --like it"
+             : "with --type";
 }
 
 sable_status sbl_csv_cell_not_a_number(const sbl_csv_cell *cell, sbl_likeness likeness) {
@@ -68,16 +76,15 @@ static sable_status read_number(uint64_t *word, const sbl_csv_cell *cell) {
     char max[SBL_BIG_TEXT_SIZE];
     sbl_big_format(min, sbl_big_of(sbl_number_min(type)), type.scale);
     sbl_big_format(max, sbl_big_of(sbl_number_max(type)), type.scale);
-    return SBL_CELL_FAIL(cell,
-                         "is outside %s, which holds %s to %s; declare a wider type with --type",
-                         column->type_text, min, max);
+    return SBL_CELL_FAIL(cell, "is outside %s, which holds %s to %s; declare a wider type %s",
+                         column->type_text, min, max, how_to_declare(cell));
   }
   if (!exact) {
     const bool may_be_thousands =
         !cell->rules->options.decimal_mark && sbl_csv_number_parse(&number, cell->text, ',');
     return SBL_CELL_FAIL(
-        cell, "has more decimals than the %u of %s; round it, or declare more with --type%s",
-        type.scale, column->type_text,
+        cell, "has more decimals than the %u of %s; round it, or declare more %s%s", type.scale,
+        column->type_text, how_to_declare(cell),
         may_be_thousands ? "; if its point marks thousands, add --decimal-comma" : "");
   }
   *word = (uint64_t)value;
@@ -94,8 +101,8 @@ sable_status sbl_csv_cell_check_text(const sbl_csv_cell *cell) {
                          "out with --columns",
                          length, SABLE_MAX_TEXT_SIZE);
   if (cell->column->text_size > 0 && length > cell->column->text_size)
-    return SBL_CELL_FAIL(cell, "has %zu bytes, too many for %s; declare a longer type with --type",
-                         length, cell->column->type_text);
+    return SBL_CELL_FAIL(cell, "has %zu bytes, too many for %s; declare a longer type %s", length,
+                         cell->column->type_text, how_to_declare(cell));
   return SABLE_OK;
 }
 

@@ -20,6 +20,7 @@ typedef struct sbl_csv_rules {
   char delimiter;
   uint64_t line_of_words; /* of the first row below the header, if that has no number; or 0 */
   bool row_is_empty;      /* the latest one has no value */
+  bool has_decimal_comma; /* in some cell so far, even of a column that is left out */
 } sbl_csv_rules;
 
 typedef struct sbl_csv_cell {

@@ -106,6 +106,10 @@ sbl_title_hint sbl_csv_title_hint(const sbl_csv_header *header, const sbl_csv_ro
 }
 
 static sable_status no_such_column(const sbl_csv_header *header, const char *name) {
+  if (strchr(name, '=') && strchr(name, ','))
+    return SBL_ROW_FAIL(&header->row,
+                        "there is no column '%s'; give each column a --type of its own",
+                        SBL_SHOW(name));
   sbl_name_list names = {0};
   for (size_t i = 0; i < header->row.filled_count; i++)
     if (*header->names[i])

@@ -58,7 +58,7 @@ static bool copy_whole_part(respelling *number, char decimal_mark) {
 }
 
 static bool respell(respelling *number, char mark) {
-  if (take(&number->rest, "-") || take(&number->rest, "\u2212"))
+  if (take(&number->rest, "-") || take(&number->rest, "\u2212") || take(&number->rest, "\u2013"))
     number->plain[number->length++] = '-';
   else if (take(&number->rest, "+"))
     number->plain[number->length++] = '+';
@@ -99,14 +99,28 @@ static bool looks_missing(sbl_text text) {
 }
 
 static sbl_text without_format(sbl_text text) {
-  static const char *const signs[] = {" ", "\u00a0", "\u202f", "-",      "(",      ")",     "%",
-                                      "'", "$",      "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
+  static const char *const signs[] = {
+      " ",   "\u00a0", "\u202f", "-",       "\u2212",  "\u2013", "(",      ")",      "%",
+      "'",   "US$",    "CA$",    "AU$",     "NZ$",     "HK$",    "R$",     "A$",     "C$",
+      "$",   "\u20ac", "\u00a3", "\u00a5",  "\u20b9",  "\u20bd", "\u20a9", "\u20ba", "\u20aa",
+      "kr.", "kr",     "Fr.",    "z\u0142", "K\u010d", "USD",    "EUR",    "GBP",    "CHF",
+      "JPY", "CNY",    "CAD",    "AUD",     "NZD",     "HKD",    "SGD",    "SEK",    "NOK",
+      "DKK", "PLN",    "CZK",    "HUF",     "INR",     "BRL",    "MXN",    "ZAR",    "RUB",
+      "KRW", "TRY",    "ILS"};
   for (size_t before = 0; before != text.length;) {
     before = text.length;
     for (size_t i = 0; i < SBL_COUNT_OF(signs); i++)
       (void)(take(&text, signs[i]) || take_from_end(&text, signs[i]));
   }
   return text;
+}
+
+bool sbl_csv_has_decimal_comma(sbl_text text) {
+  if (text.length > MAX_MARKED_LENGTH || !memchr(text.bytes, ',', text.length))
+    return false;
+  sbl_decimal number;
+  const sbl_text bare = without_format(text);
+  return sbl_csv_number_parse(&number, bare, ',') && !sbl_csv_number_parse(&number, bare, '.');
 }
 
 sbl_likeness sbl_likeness_of(sbl_text text, char mark) {

@@ -9,6 +9,9 @@
  * the two, a space or an apostrophe may mark thousands. */
 bool sbl_csv_number_parse(sbl_decimal *number, sbl_text text, char mark);
 
+/* Whether it is a number, perhaps with a currency, whose comma cannot mark thousands. */
+bool sbl_csv_has_decimal_comma(sbl_text text);
+
 static inline char sbl_other_mark(char mark) {
   return mark == ',' ? '.' : ',';
 }

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { GROUP_DIGITS = 3 }; /* between marks of thousands */
-
 static void keep_first(sbl_witness *witness, const sbl_csv_cell *cell) {
   if (witness->line == 0)
     *witness = (sbl_witness){cell->line, sbl_excerpt_of(cell->text)};
@@ -107,8 +105,6 @@ void sbl_survey_tell_guess(const sbl_survey *survey, const sbl_column *column,
   rules->options.note(rules->options.note_context, message);
 }
 
-/* 1,234 is always in doubt. 1.234 is where semicolons part the cells, as they do in the countries
- * of the decimal comma, unless a declared type has room for its decimals. */
 void sbl_survey_add_marks(sbl_survey *survey, const sbl_csv_cell *cell) {
   const sbl_text text = cell->text;
   if (cell->rules->options.decimal_mark || survey->point_is_decimal)
@@ -117,15 +113,18 @@ void sbl_survey_add_marks(sbl_survey *survey, const sbl_csv_cell *cell) {
   if (!has_comma && !memchr(text.bytes, '.', text.length))
     return;
   sbl_decimal number;
-  if (!sbl_csv_number_parse(&number, text, ','))
-    survey->point_is_decimal = true;
-  else if (has_comma || (cell->rules->delimiter == ';' && cell->column->type.scale < GROUP_DIGITS))
-    keep_first(&survey->doubtful, cell);
+  survey->point_is_decimal = !sbl_csv_number_parse(&number, text, ',');
+  survey->has_comma |= has_comma;
+  keep_first(&survey->doubtful, cell);
 }
 
+/* 1,234 is always in doubt. 1.234 is where the file seems to come from a land of the decimal comma.
+ */
 sable_status sbl_survey_check_marks(const sbl_survey *survey, const sbl_column *column,
                                     const sbl_csv_rules *rules) {
   if (column->kind != SBL_COLUMN_NUMBER || survey->doubtful.line == 0 || survey->point_is_decimal)
+    return SABLE_OK;
+  if (!survey->has_comma && rules->delimiter != ';' && !rules->has_decimal_comma)
     return SABLE_OK;
   const sbl_csv_cell cell = cell_of(&survey->doubtful, column, rules);
   return SBL_CELL_FAIL(&cell, "%s",

@@ -26,6 +26,7 @@ typedef struct sbl_survey {
 
   bool point_is_decimal; /* some number cannot be read with a decimal comma */
   sbl_witness doubtful;  /* the first that can, as another number */
+  bool has_comma;
 } sbl_survey;
 
 /* Takes a cell of an open column that is not NULL. */

@@ -20,6 +20,8 @@ static sable_status next_row(sbl_csv_table *table, const sbl_csv_row **row) {
   if (*row && table->body.row_count == 1 && sbl_csv_may_be_header(*row))
     table->rules.line_of_words = (*row)->line;
   table->rules.row_is_empty = *row && (*row)->filled_count == 0;
+  for (size_t i = 0; *row && i < (*row)->cell_count && !table->rules.has_decimal_comma; i++)
+    table->rules.has_decimal_comma = sbl_csv_has_decimal_comma((*row)->cells[i]);
   for (size_t i = 0; *row && i < table->schema->column_count; i++) {
     const sbl_csv_cell cell = cell_of(table, *row, i);
     if (!sbl_csv_cell_is_null(&cell))
