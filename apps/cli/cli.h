@@ -216,6 +216,7 @@ int cli_check_output(const cli_arguments *arguments, sable_file_kind kind, cli_l
 /* The part of that which compares an open or existing output with the inputs. */
 struct stat;
 int cli_check_is_no_input(const char *path, const struct stat *output, cli_list inputs);
+bool cli_is_among(const struct stat *file, cli_list paths);
 
 /* A path, and which of its beginnings are new folders. Starts as all zeros. */
 typedef struct cli_folders {

@@ -9,14 +9,19 @@
 
 #include "cli.h"
 
-int cli_check_is_no_input(const char *path, const struct stat *output, cli_list inputs) {
-  for (size_t i = 0; i < inputs.count; i++) {
-    struct stat input;
-    if (stat(inputs.items[i], &input) == 0 && input.st_dev == output->st_dev &&
-        input.st_ino == output->st_ino)
-      return CLI_FAIL("%s is also an input; give -o another name", path);
+bool cli_is_among(const struct stat *file, cli_list paths) {
+  for (size_t i = 0; i < paths.count; i++) {
+    struct stat other;
+    if (stat(paths.items[i], &other) == 0 && other.st_dev == file->st_dev &&
+        other.st_ino == file->st_ino)
+      return true;
   }
-  return CLI_DONE;
+  return false;
+}
+
+int cli_check_is_no_input(const char *path, const struct stat *output, cli_list inputs) {
+  return cli_is_among(output, inputs) ? CLI_FAIL("%s is also an input; give -o another name", path)
+                                      : CLI_DONE;
 }
 
 static int check_same_kind(const char *path, sable_file_kind kind) {

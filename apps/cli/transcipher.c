@@ -44,10 +44,9 @@ static int read_iv(transciphering *job, const cli_arguments *arguments) {
   const size_t length = strlen(cli_value(arguments, "iv-hex"));
   size_t size = 0;
   if (length != IV_DIGITS)
-    return CLI_MISUSE(arguments->verb,
-                      "--iv-hex takes the whole first counter, in %d hexadecimal digits and not "
-                      "%zu; openssl fills a short IV up with zeros at its end",
-                      IV_DIGITS, length);
+    return CLI_FAIL("--iv-hex takes the whole first counter, in %d hexadecimal digits and not "
+                    "%zu; openssl fills a short IV up with zeros at its end",
+                    IV_DIGITS, length);
   return cipher_read_hex(job->records.iv, sizeof job->records.iv, &size, arguments, "iv-hex");
 }
 

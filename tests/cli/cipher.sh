@@ -113,6 +113,10 @@ refuses 1 'also an input' ctr --key-file key small -o key
 refuses 1 'also an input' ctr --key-file key small -o small
 refuses 1 IV cipher encrypt --cipher aes-128-cbc --key-file key --iv-hex 00 small -o out
 refuses 2 --iv-hex cipher encrypt --cipher aes-128-cbc --key-file key small -o out
+echo data | refuses 1 'only one input' cipher encrypt --cipher aes-128-gcm --key-file key \
+  --iv-hex "$(digits 12)" --aad-file /dev/stdin - -o out
+openssl enc -aes-128-ctr -pbkdf2 -k password -in small -out salted
+refuses 1 'from a password' cipher decrypt --cipher aes-128-ctr --key-file key --iv-hex "$iv" salted -o out
 refuses 1 padding cipher decrypt --cipher aes-128-ecb --key-file key random -o out
 refuses 1 block cipher encrypt --cipher aes-128-ecb --key-file key --no-pad small -o out
 refuses 1 --force sable cipher encrypt --cipher aes-128-ecb --key-file key small -o back

@@ -108,7 +108,7 @@ refuses 1 'also an input' transcipher data --force -o data
 refuses 2 'a table cannot go to standard output' transcipher data -o -
 refuses 2 'a wrapped key cannot go to standard output' wrap --key-hex $key -o -
 refuses 2 'either --key-file' wrap -o out
-refuses 2 '32 hexadecimal digits and not 4' with k/server.key w.sable 00ff $record data -o out
+refuses 1 '32 hexadecimal digits and not 4' with k/server.key w.sable 00ff $record data -o out
 refuses 2 'hexadecimal digits alone' with k/server.key w.sable "0x${iv#??}" $record data -o out
 refuses 2 'as in --record age=u8' with k/server.key w.sable $iv a=u8, data -o out
 refuses 2 'whole bytes' with k/server.key w.sable $iv a=u12 data -o out

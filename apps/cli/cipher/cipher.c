@@ -31,6 +31,17 @@ static int check_standard_output(cli_list inputs) {
                                  : CLI_DONE;
 }
 
+/* The first reader would leave nothing for the second. */
+static int check_pipes(cli_list inputs) {
+  for (size_t i = 1; i < inputs.count; i++) {
+    struct stat input;
+    if (stat(inputs.items[i], &input) == 0 && S_ISFIFO(input.st_mode) &&
+        cli_is_among(&input, (cli_list){inputs.items, i}))
+      return CLI_FAIL("%s is a pipe, which only one input can read", inputs.items[i]);
+  }
+  return CLI_DONE;
+}
+
 static int check_paths(const cli_arguments *arguments) {
   const char *const given[] = {arguments->operands.items[1], cli_value(arguments, "key-file"),
                                cli_value(arguments, "aad-file")};
@@ -44,6 +55,7 @@ static int check_paths(const cli_arguments *arguments) {
   }
   if (standard_count > 1)
     return CLI_MISUSE(arguments->verb, "only one input can be standard input");
+  CLI_TRY(check_pipes(inputs));
   return is_standard(cli_value(arguments, "output"))
              ? check_standard_output(inputs)
              : cli_check_output(arguments, SABLE_FILE_FOREIGN, inputs);
@@ -172,7 +184,7 @@ const cli_verb cli_cipher = {
                "GCM's tag of 16 bytes follows the ciphertext. Never use a key and an IV twice.",
     .options = {{"cipher", "NAME", "such as aes-256-gcm", .required = true,
                  .choices.word_at = cipher_name_at},
-                {"key-file", "FILE", .help = "the key, as raw bytes"},
+                {"key-file", "FILE", .help = "the key, as raw bytes; - is standard input"},
                 {"key-hex", "HEX", .help = "the key, which other users may see"},
                 {"iv-hex", "HEX",
                  .help = "the IV; for XTS the first sector's number, by default 0"},

@@ -40,6 +40,17 @@ static void set_size(piece *to, size_t size) {
   to->most_used = size > to->most_used ? size : to->most_used;
 }
 
+/* True ciphertext begins so once in 2^64 messages. */
+static int check_unsalted(const cipher_pass *pass, const piece *first) {
+  static const char salted[] = "Salted__";
+  if (pass->settings->direction == SABLE_DECRYPT && first->size >= strlen(salted) &&
+      memcmp(first->bytes, salted, strlen(salted)) == 0)
+    return CLI_FAIL("%s begins with \"%s\", so openssl made its key from a password; 'openssl enc "
+                    "-d -P' prints the key and the IV, and 'tail -c +17' drops the salt",
+                    pass->source->name, salted);
+  return CLI_DONE;
+}
+
 static int read_piece(pipeline *p, piece *to, const piece *previous) {
   const size_t carried = previous ? p->trailer_size : 0;
   const size_t wanted = p->pass->settings->piece_size + p->trailer_size - carried;
@@ -49,6 +60,8 @@ static int read_piece(pipeline *p, piece *to, const piece *previous) {
   const int status = cipher_source_read(p->pass->source, to->bytes + carried, wanted, &size);
   set_size(to, carried + size);
   CLI_TRY(status);
+  if (!previous)
+    CLI_TRY(check_unsalted(p->pass, to));
   if (to->size < p->trailer_size)
     return CLI_FAIL("%s has %zu bytes, too few to end in GCM's tag of %d", p->pass->source->name,
                     size, TAG_SIZE);
