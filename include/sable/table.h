@@ -10,9 +10,10 @@
  *
  * An object that no call is changing may be shared between threads. An object copies what it needs
  * of its arguments unless its call says otherwise, and text that it returns lasts as long as it
- * does. Every `_free` allows NULL. A file appears whole or not at all, and never replaces a key.
- * Messages offer mends as the command's flags, such as --type or --skip-lines, which stand for the
- * fields of like name in sable_csv_options and sable_table_needs. */
+ * does. Every `_free` allows NULL. A file appears whole or not at all, and never replaces a key,
+ * the CSV file that its call encrypts, or a table that its call queries. Messages offer mends as
+ * the command's flags, such as --type or --skip-lines, which stand for the fields of like name in
+ * sable_csv_options and sable_table_needs. */
 #ifndef SABLE_TABLE_H
 #define SABLE_TABLE_H
 

@@ -118,3 +118,13 @@ sable_status sable_file_check_output(const char *path, sable_file_kind kind, boo
   sbl_destination destination;
   return sbl_destination_find(&destination, path, kind, force);
 }
+
+sable_status sbl_destination_check_apart(const char *path, const char *input_path) {
+  struct stat output;
+  struct stat input;
+  if (stat(path, &output) == 0 && stat(input_path, &input) == 0 && output.st_dev == input.st_dev &&
+      output.st_ino == input.st_ino)
+    return SBL_FAIL(SABLE_ERROR_ARGUMENT,
+                    "%s is an input too, and would be lost; give another path", path);
+  return SABLE_OK;
+}

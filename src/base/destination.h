@@ -19,6 +19,9 @@ typedef struct sbl_destination {
 sable_status sbl_destination_find(sbl_destination *destination, const char *path,
                                   sable_file_kind kind, bool force);
 
+/* Refuses an output that is this input, under any name. */
+sable_status sbl_destination_check_apart(const char *path, const char *input_path);
+
 /* Reports errno. */
 sable_status sbl_cannot_write(const char *path);
 

@@ -323,6 +323,8 @@ sable_status sable_query_write(sable_stream *stream, const char *result_path,
                                const sable_query_options *options) {
   SBL_REQUIRE(result_path);
   SBL_REQUIRE(query);
+  SBL_TRY(sbl_table_check_apart(query->table, result_path));
+  SBL_TRY(sbl_table_check_apart(query->parameters, result_path));
   if (query->plan.select.has_rows)
     return write_rows(stream, result_path, key, query, options);
   sable_result *result = NULL;

@@ -283,6 +283,28 @@ static void a_server_appends_sealed_groups(void **state) {
   sable_schema_free(schema);
 }
 
+static void a_call_never_replaces_its_input(void **state) {
+  (void)state;
+  const char *csv = test_write_file("own.csv", "a\n1\n", 4);
+  const char *path = test_path("own.sable");
+  const char *alias = test_path("alias");
+  sable_table *table = NULL;
+  sable_query *query = NULL;
+  sable_server_key *server = NULL;
+  assert_int_equal(symlink(csv, alias), 0);
+  assert_refused(sable_table_encrypt_csv(alias, stored_secret, csv, NULL), SABLE_ERROR_ARGUMENT,
+                 "is an input too");
+  assert_ok(sable_table_encrypt_csv(path, stored_secret, csv, NULL));
+  assert_ok(sable_table_open(&table, &path, 1));
+  assert_ok(sable_query_prepare(&query, table, "SELECT a FROM t", NULL));
+  assert_ok(sable_tfhe_server_key_generate(&server, stored_secret, NULL));
+  assert_refused(sable_query_write(test_stream, path, server, query, NULL), SABLE_ERROR_ARGUMENT,
+                 "is an input too");
+  sable_server_key_free(server);
+  sable_query_free(query);
+  sable_table_free(table);
+}
+
 int main(int argc, char **argv) {
   test_open_stream(argc, argv);
   const struct CMUnitTest tests[] = {cmocka_unit_test(types_are_read_and_spelled),
@@ -293,6 +315,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(packed_schemes_hold_only_numbers),
                                      cmocka_unit_test(values_get_types_that_say_little),
                                      cmocka_unit_test(values_are_never_cut_or_rounded),
+                                     cmocka_unit_test(a_call_never_replaces_its_input),
                                      cmocka_unit_test(a_server_appends_sealed_groups)};
   return cmocka_run_group_tests(tests, stored_make_keys, stored_free_keys);
 }

@@ -1,4 +1,5 @@
 /* A writer's rows from a CSV file. */
+#include "base/destination.h"
 #include "table/csv/table.h"
 #include "table/encrypt/writer.h"
 
@@ -25,6 +26,7 @@ static sable_status encrypt_csv(const char *table_path, const sbl_key *key, sabl
   SBL_REQUIRE(table_path);
   SBL_TRY(sbl_key_check_kind(key, kind));
   SBL_REQUIRE(csv_path);
+  SBL_TRY(sbl_destination_check_apart(table_path, csv_path));
   sable_csv_options settings;
   SBL_TRY(sbl_struct_read(&settings, sizeof settings, options));
   sbl_csv_table csv;

@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "base/destination.h"
 #include "base/libcrypto_failure.h"
 #include "base/memory.h"
 #include "base/size.h"
@@ -250,4 +251,10 @@ sable_status sbl_span_read(sbl_sealed *cells, const sbl_span *span, size_t colum
       1 + span->group * first_parts[span->file->schema->column_count] + first_parts[column] + part;
   return sbl_reader_load(span->file->reader, &cells->bytes, &cells->size, section, SBL_CELLS_TAG,
                          limit);
+}
+
+sable_status sbl_table_check_apart(const sable_table *table, const char *output_path) {
+  for (size_t i = 0; table && i < table->file_count; i++)
+    SBL_TRY(sbl_destination_check_apart(output_path, table->files[i].reader->path));
+  return SABLE_OK;
 }

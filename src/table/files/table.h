@@ -49,6 +49,9 @@ static inline const sbl_reader *sbl_table_reader(const sable_table *table) {
   return table->files[0].reader;
 }
 
+/* Refuses to write to one of the table's files. The table may be NULL. */
+sable_status sbl_table_check_apart(const sable_table *table, const char *output_path);
+
 /* The longest of the files' dictionaries, which extends the others; NULL but for a category. */
 static inline const struct sbl_dictionary *sbl_table_dictionary(const sable_table *table,
                                                                 size_t column) {
