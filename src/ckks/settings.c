@@ -118,7 +118,7 @@ sable_status sable_ckks_params_complete(sable_rlwe_params *params,
 
 static sable_status read_settings(sable_ckks_settings *settings, const sable_rlwe_params *params) {
   if (params->scheme != SABLE_SCHEME_CKKS)
-    return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the parameters are not for CKKS");
+    return SBL_FAIL(SABLE_ERROR_KEY, "the parameters are not for CKKS");
   SBL_TRY(check_levels(params));
   if (params->scheme_size != stored_size(params->level_count))
     return SBL_FAIL(SABLE_ERROR_ARGUMENT,
