@@ -100,6 +100,27 @@ static void use_cipher(const char *name, sable_buffer on_device) {
                          sable_host_buffer(iv, 2 * info->block_size),
                          (size_t[]){PIECE, SIZE - PIECE}, 2));
   assert_memory_equal(actual, expected, PIECE);
+  const sable_buffer unaligned_iv = sable_buffer_slice(on_device, 1, info->block_size);
+  TRY(sable_buffer_write(test_stream, unaligned_iv, iv, info->block_size));
+  TRY(sable_cipher_batch(test_stream, copy, sable_host_buffer(actual, SIZE), SABLE_ENCRYPT,
+                         sable_host_buffer(clear, SIZE), unaligned_iv, (size_t[]){SIZE}, 1));
+  assert_memory_equal(actual, expected, SIZE);
+}
+
+/* It is hashed in two passes, and is the first that its stream stages. */
+static void seal_a_long_message(void) {
+  static uint8_t message[1 << 17];
+  uint8_t tag[16];
+  sable_stream *stream = NULL;
+  sable_cipher *cipher = NULL;
+  sable_buffer sealed;
+  const sable_buffer in = sable_host_buffer(message, sizeof message);
+  MAKE(stream, sable_stream_create(sable_stream_device(test_stream), &stream));
+  MAKE(cipher, sable_cipher_create(&cipher, "aes-128-gcm", key, 16, NULL));
+  TRY(sable_buffer_alloc(stream, &sealed, sizeof message));
+  TRY(sable_cipher_seal(stream, cipher, sealed, tag, sizeof tag, in, iv, 12, NULL, 0));
+  TRY(sable_cipher_open(stream, cipher, in, sealed, tag, sizeof tag, iv, 12, NULL, 0));
+  sable_buffer_free(stream, &sealed);
 }
 
 void scenario_ciphers(void) {
@@ -113,5 +134,6 @@ void scenario_ciphers(void) {
   TRY(sable_buffer_alloc(test_stream, &on_device, SIZE + 16));
   for (size_t i = 0; i < SBL_COUNT_OF(names); i++)
     use_cipher(names[i], on_device);
+  seal_a_long_message();
   sable_buffer_free(test_stream, &on_device);
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs every scenario, and finds the calls of an allocator in the library that never failed.
+# A few cannot: three need CUDA, one a kernel that OpenCL refuses, and compilers copy some calls.
 # Usage: coverage.sh PATH-TO-FAULTS_MEMORY PATH-TO-LIBRARY-OBJECTS...
 set -eu
 
@@ -26,5 +27,5 @@ objdump --disassemble --no-show-raw-insn "$program" | awk -v work="$work" '
   }
   END {
     print reached + 0, "of", sites + 0, "sites failed"
-    exit sites < 100 || reached < 0.9 * sites
+    exit sites < 100 || reached < 0.98 * sites
   }'

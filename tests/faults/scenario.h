@@ -32,6 +32,7 @@
   FREED(schema), FREED(table), FREED(query), FREED(partial), FREED(result), FREED(answer), \
   FREED(vectors), FREED(plaintexts), FREED(ckks_matrix), FREED(ckks_function), \
   FREED(ckks_evaluator), FREED(wrapped_key), FREED(transcipher), FREED(cipher), \
+  FREED(packing_key), \
   FREED(seal_context), FREED(seal_public_key), FREED(seal_relin_keys), FREED(seal_galois_keys), \
   FREED(seal_plaintext), FREED(seal_ciphertext))
 /* clang-format on */

@@ -133,6 +133,10 @@ static void use_columns(key_set keys) {
   const char *path = test_path("columns");
   TRY(sable_table_encrypt_columns(path, keys.secret, columns, 3, 1, NULL));
   expect_answer(keys, path, "SELECT * FROM t", "n,d,s\n-4,1.5,x\n");
+  expect_answer(keys, path, "SELECT n AS \"a heading, in quotes\" FROM t",
+                "\"a heading, in quotes\"\n-4\n");
+  TRY(sable_table_encrypt_columns(path, keys.secret, columns, 1, 0, NULL));
+  expect_answer(keys, path, "SELECT count(*) AS c FROM t", "c\n0\n");
 }
 
 void scenario_tfhe_tables(void) {
@@ -182,6 +186,9 @@ void scenario_tfhe_queries(void) {
   const char *values = test_path("values");
   TRY(sable_table_encrypt_values(values, keys.secret, (const char *[]){"who", "what"},
                                  (const char *[]){"2", "text"}, 2, NULL));
+  sable_stream_set_budget(test_stream, 1); /* so that the rows take several chunks */
+  explain_everything(keys, table, open_table(values));
+  sable_stream_set_budget(test_stream, 0);
   explain_everything(keys, table, open_table(values));
   expect_answer(keys, paths[1], "SELECT c, max(a) AS m FROM t GROUP BY c", "c,m\nblue,\nred,1\n");
 

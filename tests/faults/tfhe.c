@@ -45,6 +45,39 @@ static void pack_in_each_form(key_set keys) {
   }
 }
 
+static void look_up_in_two_tables(key_set keys) {
+  static const int32_t tables[2][16] = {{[3] = 1}, {[5] = 2}};
+  const sable_tfhe_blocks *in = fresh_blocks(keys);
+  sable_tfhe_blocks *out = NULL;
+  sable_stream_set_budget(test_stream, 1); /* so that each block takes its table along */
+  MAKE(out, sable_tfhe_blocks_lookup(test_stream, &out, keys.server, in, tables[0], 2, NULL));
+  sable_stream_set_budget(test_stream, 0);
+  expect_blocks(keys, out, 1, 2);
+}
+
+static void look_up_under_the_small_key(void) {
+  key_set keys;
+  sable_tfhe_params params = {.struct_size = sizeof params};
+  sable_tfhe_blocks *out = NULL;
+  TRY(sable_tfhe_params_named(&params, "insecure-test"));
+  params.under_small_key = true;
+  params.keyswitch_bits = params.word_bits;
+  params.max_norm = 1;
+  MAKE(keys.secret, sable_tfhe_secret_key_generate(&keys.secret, &params));
+  MAKE(keys.server, sable_tfhe_server_key_generate(&keys.server, keys.secret, NULL));
+  const sable_tfhe_blocks *in = fresh_blocks(keys);
+  MAKE(out, sable_tfhe_blocks_lookup(test_stream, &out, keys.server, in, DOUBLES, 1, NULL));
+  expect_blocks(keys, out, 6, 10);
+}
+
+static void load_a_key_with_its_top_level_first(void) {
+  static const uint32_t words[4][2][2][256];
+  const sable_packing_shape shape = {
+      sizeof shape, {32, 4}, {32, 1, 256}, {4, 2}, .top_level_first = true};
+  sable_packing_key *key = NULL;
+  MAKE(key, sable_packing_key_create(test_stream, &key, &shape, NULL, words, sizeof words));
+}
+
 void scenario_tfhe_blocks(void) {
   const key_set keys = through_files(make_tfhe_keys(NULL));
   sable_tfhe_blocks *b[8] = {fresh_blocks(keys)};
@@ -67,6 +100,9 @@ void scenario_tfhe_blocks(void) {
     expect_blocks(keys, b[7], 0, 0);
   }
   pack_in_each_form(keys);
+  look_up_in_two_tables(keys);
+  look_up_under_the_small_key();
+  load_a_key_with_its_top_level_first();
 }
 
 void scenario_tfhe_raw(void) {

@@ -77,7 +77,9 @@ void scenario_bfv_vectors(void) {
   assert_true(budget > 0);
   plain = decrypt(keys, v);
   TRY(sable_bfv_decode(test_stream, values, 1, plain));
+  TRY(sable_bfv_decode_as(test_stream, &values[1], 1, SABLE_BFV_UINT64, 0, plain));
   assert_int_equal(values[0], 22 + 7 + SIZE - 2);
+  assert_int_equal(values[1], values[0]);
 }
 
 static sable_rlwe_params ckks_params(uint32_t depth) {
