@@ -72,8 +72,8 @@ static void preview(sable_stream *stream, const sable_tfhe_params *params,
                     const sable_expression *model) {
   sable_expression_cost cost = {.struct_size = sizeof cost};
   check(sable_expression_explain(stream, &cost, params, model, COUNT));
-  printf("Cost: %" PRIu64 " bootstraps in %zu levels, about %.2g s\n", cost.bootstraps, cost.levels,
-         cost.seconds);
+  printf("Cost: %" PRIu64 " bootstraps in %zu levels, about %.2g s\n", cost.bootstrap_count,
+         cost.level_count, cost.seconds);
 
   uint8_t grades[COUNT];
   const sable_clear_output output = {grades, sizeof grades[0], COUNT};

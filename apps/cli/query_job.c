@@ -58,14 +58,14 @@ int cli_query_explain(const cli_query_job *job, bool reports_device) {
     cli_report_device(job->stream);
   printf("rows:       %" PRIu64 "\n", sable_table_row_count(job->table));
   if (key.scheme == SABLE_SCHEME_TFHE) {
-    printf("bootstraps: %" PRIu64 "\n", cost.bootstraps);
+    printf("bootstraps: %" PRIu64 "\n", cost.bootstrap_count);
     print_time(cost.seconds);
   } else {
-    printf("products:   %" PRIu64 "\n", cost.products);
+    printf("products:   %" PRIu64 "\n", cost.product_count);
     printf("depth:      %u\n", cost.depth);
   }
-  printf("memory:     about %s\n", cli_format_size(cost.device_bytes).text);
-  printf("result:     about %s\n", cli_format_size(cost.result_bytes).text);
+  printf("memory:     about %s\n", cli_format_size(cost.device_size).text);
+  printf("result:     about %s\n", cli_format_size(cost.result_size).text);
   return CLI_DONE;
 }
 

@@ -33,7 +33,7 @@ static void step_counter(uint8_t counter[SABLE_CIPHER_MAX_BLOCK_SIZE], bool forw
 sable_cipher_position plain_shown_position(const plain_context *context) {
   sable_cipher_position position = context->position;
   if (context->under_way)
-    (void)sable_cipher_get_position(&position, context->base.cipher);
+    (void)sable_cipher_position_of(&position, context->base.cipher);
   if (position.offset)
     step_counter(position.iv, true);
   return position;

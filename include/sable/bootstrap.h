@@ -133,10 +133,10 @@ sable_status sable_ckks_evaluator_apply(sable_stream *stream, sable_vectors **ou
                                         const sable_ckks_evaluator *evaluator,
                                         const sable_ckks_function *function,
                                         const sable_vectors *in);
-sable_status sable_ckks_evaluator_maximum(sable_stream *stream, sable_vectors **out,
-                                          const sable_ckks_evaluator *evaluator,
-                                          const sable_ckks_function *relu,
-                                          const sable_vectors *left, const sable_vectors *right);
+sable_status sable_ckks_evaluator_max(sable_stream *stream, sable_vectors **out,
+                                      const sable_ckks_evaluator *evaluator,
+                                      const sable_ckks_function *relu, const sable_vectors *left,
+                                      const sable_vectors *right);
 
 #ifdef __cplusplus
 }

@@ -172,7 +172,7 @@ typedef struct sable_cipher_position {
 } sable_cipher_position;
 
 /* Not for GCM. Setting needs a message under way, and drops any bytes that are held back. */
-sable_status sable_cipher_get_position(sable_cipher_position *position, const sable_cipher *cipher);
+sable_status sable_cipher_position_of(sable_cipher_position *position, const sable_cipher *cipher);
 sable_status sable_cipher_set_position(sable_cipher *cipher, const sable_cipher_position *position);
 
 /* ---- Many CBC messages at once, which a GPU takes side by side ---- */

@@ -126,12 +126,12 @@ sable_status sable_expression_simulate(const sable_clear_output *outputs, size_t
                                        const sable_clear_input *inputs, size_t input_count);
 
 typedef struct sable_expression_cost {
-  size_t struct_size;          /* set it to sizeof(sable_expression_cost) */
-  uint64_t bootstraps;         /* for all elements; the time goes to these */
-  uint64_t circuit_bootstraps; /* the dearer kind, for lookups of more than 4 bits */
-  size_t levels;               /* batches that must run one after another */
-  uint64_t device_bytes;       /* for inputs, outputs and scratch but not keys */
-  double seconds;              /* an estimate, from rates that were measured on such a device */
+  size_t struct_size;               /* set it to sizeof(sable_expression_cost) */
+  uint64_t bootstrap_count;         /* for all elements; the time goes to these */
+  uint64_t circuit_bootstrap_count; /* the dearer kind, for lookups of more than 4 bits */
+  size_t level_count;               /* batches that must run one after another */
+  uint64_t device_size;             /* for inputs, outputs and scratch but not keys */
+  double seconds; /* an estimate, from rates that were measured on such a device */
 } sable_expression_cost;
 
 /* What a run on encrypted arrays of `count` elements would take on this stream. It needs no key,

@@ -35,7 +35,7 @@ typedef enum sable_ckks_function_kind {
   SABLE_CKKS_INVERSE = 2, /* 1 / x, on an interval without 0 */
   SABLE_CKKS_SQRT = 3,    /* a fit, on an interval without negative numbers */
   SABLE_CKKS_SIGN = 4,    /* -1 or 1 */
-  SABLE_CKKS_RELU = 5     /* max(x, 0); sable_ckks_maximum takes it too */
+  SABLE_CKKS_RELU = 5     /* max(x, 0); sable_ckks_max takes it too */
 } sable_ckks_function_kind;
 
 /* ---- Making one. A precision that cannot be had is SABLE_ERROR_ARGUMENT. ---- */
@@ -95,9 +95,9 @@ sable_status sable_ckks_apply(sable_stream *stream, sable_vectors **out,
                               const sable_vectors *in);
 
 /* right + relu(left - right), so the interval and the gap of `relu` are those of the difference. */
-sable_status sable_ckks_maximum(sable_stream *stream, sable_vectors **out,
-                                const sable_server_key *key, const sable_ckks_function *relu,
-                                const sable_vectors *left, const sable_vectors *right);
+sable_status sable_ckks_max(sable_stream *stream, sable_vectors **out, const sable_server_key *key,
+                            const sable_ckks_function *relu, const sable_vectors *left,
+                            const sable_vectors *right);
 
 #ifdef __cplusplus
 }

@@ -30,15 +30,15 @@ extern "C" {
 
 enum {
   SABLE_MAX_COLUMNS = 4096,       /* of a table, a CSV file or a result */
-  SABLE_MAX_NAME_LENGTH = 255,    /* bytes in a column's name */
+  SABLE_MAX_NAME_SIZE = 255,      /* bytes in a column's name */
   SABLE_MAX_SCALE = 38,           /* decimals of a column */
   SABLE_MAX_TEXT_SIZE = 255,      /* bytes in a cell of text or of a category */
   SABLE_MAX_CATEGORIES = 256,     /* different texts in a category */
-  SABLE_MAX_CELL_LENGTH = 65536,  /* bytes in a cell of a CSV file */
-  SABLE_MAX_ROW_LENGTH = 1 << 21, /* bytes in a row of one, or in a line that is skipped */
+  SABLE_MAX_CELL_SIZE = 65536,    /* bytes in a cell of a CSV file */
+  SABLE_MAX_ROW_SIZE = 1 << 21,   /* bytes in a row of one, or in a line that is skipped */
   SABLE_MAX_EMPTY_ROWS = 1 << 21, /* that are passed over, one after another */
   SABLE_MAX_TABLE_FILES = 16384,  /* that are opened as one table */
-  SABLE_MAX_QUERY_LENGTH = 65536, /* bytes of SQL */
+  SABLE_MAX_QUERY_SIZE = 65536,   /* bytes of SQL */
   SABLE_MAX_QUERY_DEPTH = 100,    /* parentheses, or operators, inside one another */
   SABLE_MAX_VALUE_BITS = 256,     /* of any value that a query may compute, with its sign */
   SABLE_MAX_VALUE_SCALE = 76      /* decimals of such a value */
@@ -266,13 +266,13 @@ bool sable_query_selects_rows(const sable_query *query);
 
 /* What a query on all rows will take. A field that does not apply to the scheme is 0. */
 typedef struct sable_query_cost {
-  size_t struct_size;    /* set it to sizeof(sable_query_cost) */
-  uint64_t bootstraps;   /* under TFHE, in all; those that add up rows are an estimate */
-  uint64_t products;     /* under BFV and CKKS, of two encrypted vectors, in all */
-  uint32_t depth;        /* under BFV and CKKS, the longest chain of those */
-  uint64_t device_bytes; /* about the most that is held at once, with the server key */
-  uint64_t result_bytes; /* about the size of the result's file */
-  double seconds;        /* under TFHE, from rates that were measured on such a device */
+  size_t struct_size;       /* set it to sizeof(sable_query_cost) */
+  uint64_t bootstrap_count; /* under TFHE, in all; those that add up rows are an estimate */
+  uint64_t product_count;   /* under BFV and CKKS, of two encrypted vectors, in all */
+  uint32_t depth;           /* under BFV and CKKS, the longest chain of those */
+  uint64_t device_size;     /* about the most that is held at once, with the server key */
+  uint64_t result_size;     /* about the size of the result's file */
+  double seconds;           /* under TFHE, from rates that were measured on such a device */
 } sable_query_cost;
 
 /* Works that out for the stream's device and budget. It reads no cell and runs nothing, but refuses

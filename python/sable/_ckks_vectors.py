@@ -201,7 +201,7 @@ class Vectors(BaseVectors):
         if not isinstance(other, Vectors):
             raise TypeError(f"maximum takes encrypted vectors, not {type(other).__name__}")
         _check_function(relu)
-        functions = lib.sable_ckks_maximum, lib.sable_ckks_evaluator_maximum
+        functions = lib.sable_ckks_max, lib.sable_ckks_evaluator_max
         return self._with_key_of(other)._through(relu, *functions, other)
 
     def bootstrap(self) -> Vectors:

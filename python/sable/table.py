@@ -19,12 +19,12 @@ from .keys import Keys, SecretKey, ServerKey, server_of
 class Cost:
     """What a query will take. A field that does not apply to the scheme is 0."""
 
-    bootstraps: int
+    bootstrap_count: int
     seconds: float
-    products: int
+    product_count: int
     depth: int
-    device_bytes: int
-    result_bytes: int
+    device_size: int
+    result_size: int
 
 
 class Result:

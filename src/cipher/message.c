@@ -62,8 +62,7 @@ sable_status sable_cipher_start(sable_cipher *cipher, sable_cipher_direction dir
   return SABLE_OK;
 }
 
-sable_status sable_cipher_get_position(sable_cipher_position *position,
-                                       const sable_cipher *cipher) {
+sable_status sable_cipher_position_of(sable_cipher_position *position, const sable_cipher *cipher) {
   SBL_REQUIRE(cipher);
   SBL_REQUIRE(position);
   SBL_TRY(refuse_gcm(cipher, "its position cannot be read"));

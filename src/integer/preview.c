@@ -34,11 +34,11 @@ sable_status sable_expression_explain(sable_stream *stream, sable_expression_cos
   SBL_TRY(sbl_expression_compile(&engine, &program, expression, count));
   const sbl_cost lane = sbl_program_cost(program);
   const sable_expression_cost ours = {.struct_size = sizeof ours,
-                                      .bootstraps = sbl_size_multiply(lane.bootstraps, count),
-                                      .circuit_bootstraps =
+                                      .bootstrap_count = sbl_size_multiply(lane.bootstraps, count),
+                                      .circuit_bootstrap_count =
                                           sbl_size_multiply(lane.circuit_bootstraps, count),
-                                      .levels = lane.depth,
-                                      .device_bytes = memory_of(&engine, program, count),
+                                      .level_count = lane.depth,
+                                      .device_size = memory_of(&engine, program, count),
                                       .seconds = sbl_engine_seconds(&engine, program, count)};
   sbl_program_free(program);
   return sbl_struct_write(cost, &ours, sizeof ours);

@@ -158,8 +158,8 @@ sable_status sable_query_explain(sable_stream *stream, sable_query_cost *cost,
   SBL_TRY(start_job(&job, stream, key, query));
   if (job.row_count > 0 && job.plan->select.output_count > 0)
     SBL_TRY(query->executor->explain(&job, &found));
-  found.result_bytes += sizeof(sbl_file_header) + owner_of(query)->params_size + SBL_CHECKSUM_SIZE +
-                        2 * sizeof(sbl_section_header) + query->description.size;
+  found.result_size += sizeof(sbl_file_header) + owner_of(query)->params_size + SBL_CHECKSUM_SIZE +
+                       2 * sizeof(sbl_section_header) + query->description.size;
   return sbl_struct_write(cost, &found, sizeof found);
 }
 

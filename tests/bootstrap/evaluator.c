@@ -136,7 +136,7 @@ static void deep_functions_bootstrap_on_the_way(void **state) {
   const sable_vectors *minus_x = APPLY(sable_vectors_negate, x);
   const sable_vectors *positive = APPLY(sable_ckks_evaluator_apply, evaluator, relu, x);
   assert_true(evaluator_info().bootstrap_count > 0);
-  const sable_vectors *larger = APPLY(sable_ckks_evaluator_maximum, evaluator, relu, x, minus_x);
+  const sable_vectors *larger = APPLY(sable_ckks_evaluator_max, evaluator, relu, x, minus_x);
   sable_ckks_function_free(relu);
   assert_true(info_of(positive).level >= SABLE_CKKS_BOOTSTRAP_ENTRY_LEVEL);
 

@@ -88,7 +88,7 @@ static void cbc_stands_at_its_last_ciphertext(void **state) {
   size_t written = 0;
   sable_cipher *cipher = begin(&sample, &written);
   sable_cipher_position position;
-  assert_ok(sable_cipher_get_position(&position, cipher));
+  assert_ok(sable_cipher_position_of(&position, cipher));
   assert_memory_equal(position.iv, sample.ciphertext + written - 16, 16);
   assert_int_equal(position.offset, 0);
   sable_cipher_free(cipher);
@@ -103,7 +103,7 @@ static void ctr_seeks_to_any_byte(void **state) {
   size_t written = 0;
   sable_cipher *cipher = begin(&sample, &written);
   sable_cipher_position position;
-  assert_ok(sable_cipher_get_position(&position, cipher));
+  assert_ok(sable_cipher_position_of(&position, cipher));
   assert_memory_equal(position.iv, sample.iv, 15);
   assert_int_equal(position.iv[15], FIRST_PART / 16);
   assert_int_equal(position.offset, FIRST_PART % 16);

@@ -141,7 +141,7 @@ static void the_maximum_is_bounded_in_the_gap_too(void **state) {
       encrypt_reals(inputs, SMALL_SLOTS, (sable_ckks_encoding){.levels_down = 1});
   const sable_vectors *right =
       encrypt_reals(others, SMALL_SLOTS, (sable_ckks_encoding){.magnitude = 2});
-  const sable_vectors *larger = APPLY(sable_ckks_maximum, rig.server, relu, left, right);
+  const sable_vectors *larger = APPLY(sable_ckks_max, rig.server, relu, left, right);
   assert_level(larger, 0);
   assert_true(bounds_of(larger).magnitude == 2);
   assert_true(real_error(larger, expected, SMALL_SLOTS / 2) <= 0x1p-16);
@@ -200,7 +200,7 @@ static void bad_operands_name_their_cause(void **state) {
   assert_value(
       APPLY(sable_ckks_apply, rig.server, function, APPLY(sable_ckks_assume_magnitude, twice, 1)),
       M_E, 0x1p-16);
-  assert_refused(sable_ckks_maximum(test_stream, new_vectors(), rig.server, function, x, x),
+  assert_refused(sable_ckks_max(test_stream, new_vectors(), rig.server, function, x, x),
                  SABLE_ERROR_ARGUMENT, "SABLE_CKKS_RELU");
 
   const sable_ckks_function *sign = ready_function(SABLE_CKKS_SIGN, INTERVAL(-1, .high = 1));

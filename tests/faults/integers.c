@@ -119,7 +119,7 @@ void scenario_expressions(void) {
   sable_expression_cost cost = {.struct_size = sizeof cost};
   MAKE(e, record(&e, record_comparison, SABLE_FORM_AUTO));
   TRY(sable_expression_explain(test_stream, &cost, NULL, e, 1));
-  assert_true(cost.bootstraps > 0);
+  assert_true(cost.bootstrap_count > 0);
   MAKE(in, sable_integers_encrypt(test_stream, &in, keys.secret, SABLE_UNSIGNED, 4, "\5", 1, 1));
   MAKE(out, sable_expression_run(test_stream, &out, 1, keys.server, e,
                                  (const sable_integers *[]){in}, 1));

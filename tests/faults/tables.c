@@ -158,7 +158,7 @@ static void explain_everything(key_set keys, const sable_table *table,
     sable_query_cost cost = {.struct_size = sizeof cost};
     MAKE(query, sable_query_prepare(&query, table, queries[i], parameters));
     TRY(sable_query_explain(test_stream, &cost, keys.server, query));
-    assert_true(cost.bootstraps > 0);
+    assert_true(cost.bootstrap_count > 0);
   }
 }
 

@@ -188,7 +188,7 @@ void scenario_functions(void) {
   STEP(sable_ckks_assume_magnitude, x, 0.5);
   x = v;
   STEP(sable_vectors_negate, in);
-  STEP(sable_ckks_maximum, keys.server, f[3], in, x);
+  STEP(sable_ckks_max, keys.server, f[3], in, x);
   expect_first(keys, v, 0.5);
 }
 

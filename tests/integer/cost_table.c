@@ -86,10 +86,10 @@ static void print_row(FILE *text, const row *operation) {
     const sable_expression_cost cost =
         cost_of(operation, SABLE_UNSIGNED, widths[i],
                 i < 3 ? SABLE_FORM_FEWEST_BOOTSTRAPS : SABLE_FORM_SHALLOW);
-    if (cost.bootstraps == 0)
+    if (cost.bootstrap_count == 0)
       (void)fputs(" 0 |", text);
     else
-      (void)fprintf(text, " %zu (%zu) |", (size_t)cost.bootstraps, cost.levels);
+      (void)fprintf(text, " %zu (%zu) |", (size_t)cost.bootstrap_count, cost.level_count);
   }
   (void)fputs("\n", text);
 }
@@ -122,7 +122,8 @@ static void each_form_wins_its_own_measure(void **state) {
         const sable_expression_cost fewest =
             cost_of(&rows[i], sign, bits, SABLE_FORM_FEWEST_BOOTSTRAPS);
         const sable_expression_cost shallow = cost_of(&rows[i], sign, bits, SABLE_FORM_SHALLOW);
-        if (fewest.bootstraps > shallow.bootstraps || shallow.levels > fewest.levels)
+        if (fewest.bootstrap_count > shallow.bootstrap_count ||
+            shallow.level_count > fewest.level_count)
           fail_msg("%s of %c%u", rows[i].title, sign == SABLE_SIGNED ? 'i' : 'u', bits);
       }
 }

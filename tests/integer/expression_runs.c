@@ -26,13 +26,13 @@ static void cost_grows_with_the_count(void **state) {
   const sable_expression_cost one = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 1);
   const sable_expression_cost many = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 1000);
   const sable_expression_cost none = cost_and_free(of_two(XOR, 32, SABLE_FORM_AUTO), 0);
-  assert_int_equal(one.bootstraps, 16); /* one for each digit */
-  assert_int_equal(many.bootstraps, 16000);
-  assert_int_equal(many.circuit_bootstraps, 0);
-  assert_int_equal(many.levels, 1);
-  assert_true(many.device_bytes > (size_t)3 * 16000 * 2049 * 8); /* the blocks of three arrays */
+  assert_int_equal(one.bootstrap_count, 16); /* one for each digit */
+  assert_int_equal(many.bootstrap_count, 16000);
+  assert_int_equal(many.circuit_bootstrap_count, 0);
+  assert_int_equal(many.level_count, 1);
+  assert_true(many.device_size > (size_t)3 * 16000 * 2049 * 8); /* the blocks of three arrays */
   assert_true(many.seconds > 10 * one.seconds && one.seconds > 0);
-  assert_true(none.bootstraps == 0 && none.device_bytes == 0 && none.seconds == 0);
+  assert_true(none.bootstrap_count == 0 && none.device_size == 0 && none.seconds == 0);
 }
 
 static void the_library_takes_the_sooner_form(void **state) {
@@ -42,8 +42,10 @@ static void the_library_takes_the_sooner_form(void **state) {
         cost_and_free(of_two(ADD, 64, SABLE_FORM_FEWEST_BOOTSTRAPS), count);
     const sable_expression_cost shallow = cost_and_free(of_two(ADD, 64, SABLE_FORM_SHALLOW), count);
     const sable_expression_cost picked = cost_and_free(of_two(ADD, 64, SABLE_FORM_AUTO), count);
-    assert_true(deep.bootstraps < shallow.bootstraps && shallow.levels < deep.levels);
-    assert_int_equal(picked.levels, deep.seconds <= shallow.seconds ? deep.levels : shallow.levels);
+    assert_true(deep.bootstrap_count < shallow.bootstrap_count &&
+                shallow.level_count < deep.level_count);
+    assert_int_equal(picked.level_count,
+                     deep.seconds <= shallow.seconds ? deep.level_count : shallow.level_count);
   }
 }
 
@@ -56,7 +58,7 @@ static void equal_work_is_shared_and_unused_work_dropped(void **state) {
   sable_term_divide(x, y);
   for (int twice = 0; twice < 2; twice++)
     sable_expression_output(expression, sable_term_cast(sable_term_xor(x, y), SABLE_UNSIGNED, 8));
-  assert_int_equal(cost_and_free(expression, 1).bootstraps, 4);
+  assert_int_equal(cost_and_free(expression, 1).bootstrap_count, 4);
 }
 
 static void a_wide_table_is_copied_and_costed(void **state) {
@@ -75,7 +77,7 @@ static void a_wide_table_is_copied_and_costed(void **state) {
   assert_ok(sable_expression_simulate(&(sable_clear_output){cubes, 1, 2}, 1, expression,
                                       &(sable_clear_input){&ten, 1, 1}, 1));
   assert_true(cubes[0] == 1000 % 251 && cubes[1] == 1000 % 251);
-  assert_int_equal(cost_and_free(expression, 5).circuit_bootstraps, 5 * 6);
+  assert_int_equal(cost_and_free(expression, 5).circuit_bootstrap_count, 5 * 6);
 }
 
 /* These circuits differ only in a constant, and are more than a stream keeps. */

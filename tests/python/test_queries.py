@@ -117,8 +117,8 @@ def test_files_pass_to_and_from_the_command(patients, tfhe_keys, device, tmp_pat
 def test_explain_counts_only_the_work_that_is_needed(patients, tfhe_keys, device):
     free = patients.explain(tfhe_keys, "SELECT count(*) FROM t", device=device)
     cost = patients.explain(tfhe_keys, "SELECT count(*) FROM t WHERE id > 1", device=device)
-    assert free.bootstraps == 0 < cost.bootstraps
-    assert cost.seconds > 0 and cost.result_bytes > free.result_bytes
+    assert free.bootstrap_count == 0 < cost.bootstrap_count
+    assert cost.seconds > 0 and cost.result_size > free.result_size
 
 
 def test_mistakes_are_exceptions(patients, tfhe_keys, device):

@@ -233,14 +233,14 @@ static void lines_are_counted_across_reads(void **state) {
 
 static void limits_hold(void **state) {
   (void)state;
-  assert_reads(repeated("a\n\"", "0", SABLE_MAX_CELL_LENGTH, "\"\n"), "a=u1|0", 0);
-  assert_bad_data(repeated("a\n", "0", SABLE_MAX_CELL_LENGTH + 1, "\n"),
+  assert_reads(repeated("a\n\"", "0", SABLE_MAX_CELL_SIZE, "\"\n"), "a=u1|0", 0);
+  assert_bad_data(repeated("a\n", "0", SABLE_MAX_CELL_SIZE + 1, "\n"),
                   "line 2: a cell is longer than 65536 bytes", 0);
   assert_bad_data(repeated("a\n\"", "1\n", 1000000, ""), "closing quote", 0);
   assert_bad_data(repeated("a\n", " ", 3000000, "1"), "the row is longer", 0);
   assert_bad_data(repeated("a", ",b", SABLE_MAX_COLUMNS, ""), "4096 cells", 0);
-  assert_ok(read_csv(repeated("", "n", SABLE_MAX_NAME_LENGTH, ""), 0));
-  assert_bad_data(repeated("n", "n", SABLE_MAX_NAME_LENGTH, ""), "255 bytes", 0);
+  assert_ok(read_csv(repeated("", "n", SABLE_MAX_NAME_SIZE, ""), 0));
+  assert_bad_data(repeated("n", "n", SABLE_MAX_NAME_SIZE, ""), "255 bytes", 0);
 }
 
 int main(void) {

@@ -70,11 +70,11 @@ static void bootstraps_and_results_are_foretold(void **state) {
     const sable_query_cost cost = explain(&keys, table, cases[i].sql, NULL);
     const uint64_t taken = count_bootstraps(&keys, table, cases[i].sql, NULL);
     const uint64_t slack = taken * cases[i].percent_off / 100;
-    assert_in_range(cost.bootstraps, taken - slack, taken + slack);
-    assert_int_equal(cost.result_bytes, result_size(&keys, table, cases[i].sql));
-    assert_true(cost.seconds > 0 && cost.device_bytes > 0);
+    assert_in_range(cost.bootstrap_count, taken - slack, taken + slack);
+    assert_int_equal(cost.result_size, result_size(&keys, table, cases[i].sql));
+    assert_true(cost.seconds > 0 && cost.device_size > 0);
   }
-  assert_int_equal(explain(&keys, table, "SELECT count(*) FROM t", NULL).bootstraps, 0);
+  assert_int_equal(explain(&keys, table, "SELECT count(*) FROM t", NULL).bootstrap_count, 0);
   sable_table_free(table);
   clear_table_free(&clear);
   packed_keys_free(&keys);
@@ -90,7 +90,7 @@ static void memory_counts_the_scratch_of_compression(void **state) {
   const size_t blocks = 32 * clear.row_count;
   const size_t scratch = sbl_tfhe_result_scratch(&engine, blocks);
   assert_true(scratch >= blocks * engine.block_size / 2);
-  assert_true(explain(&keys, table, "SELECT a FROM t", NULL).device_bytes >
+  assert_true(explain(&keys, table, "SELECT a FROM t", NULL).device_size >
               blocks * engine.block_size + scratch);
   sable_table_free(table);
   clear_table_free(&clear);
@@ -102,7 +102,7 @@ static void public_rows_cost_a_bootstrap_for_two_bits(void **state) {
   packed_keys keys = tfhe_keys();
   clear_table clear = extreme_table(COLUMNS, 10);
   sable_table *table = encrypt_in_files(&keys, &clear, (size_t[]){3, 10}, 2, 2);
-  assert_int_equal(explain(&keys, table, "SELECT a FROM t", NULL).bootstraps, 7 * 4);
+  assert_int_equal(explain(&keys, table, "SELECT a FROM t", NULL).bootstrap_count, 7 * 4);
   sable_table_free(table);
   clear_table_free(&clear);
   packed_keys_free(&keys);
@@ -120,7 +120,7 @@ static void what_parameters_alone_feed_is_computed_once(void **state) {
   sable_table *table = encrypt_whole(&keys, &clear);
   const uint64_t taken = count_bootstraps(&keys, table, sql, parameters);
   assert_in_range(taken, clear.row_count, 10 * clear.row_count); /* a product takes over 20 */
-  assert_int_equal(explain(&keys, table, sql, parameters).bootstraps, taken);
+  assert_int_equal(explain(&keys, table, sql, parameters).bootstrap_count, taken);
   sable_table_free(table);
   sable_table_free(parameters);
   clear_table_free(&clear);
@@ -141,10 +141,10 @@ static void check_packed(sable_scheme scheme) {
   sable_table *table = encrypt_whole(&keys, &clear);
   for (size_t i = 0; i < SBL_COUNT_OF(cases); i++) {
     const sable_query_cost cost = explain(&keys, table, cases[i].sql, NULL);
-    assert_int_equal(cost.products, 3 * cases[i].products);
+    assert_int_equal(cost.product_count, 3 * cases[i].products);
     assert_int_equal(cost.depth, cases[i].depth);
-    assert_int_equal(cost.result_bytes, result_size(&keys, table, cases[i].sql));
-    assert_true(cost.bootstraps == 0 && cost.device_bytes > 0);
+    assert_int_equal(cost.result_size, result_size(&keys, table, cases[i].sql));
+    assert_true(cost.bootstrap_count == 0 && cost.device_size > 0);
   }
   sable_table_free(table);
   clear_table_free(&clear);

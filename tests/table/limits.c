@@ -53,11 +53,11 @@ static void endless_input_is_refused(void **state) {
 
 static void long_rows_and_gaps_are_read(void **state) {
   (void)state;
-  assert_reads(repeated("a\n", " ", SABLE_MAX_ROW_LENGTH - 2, "1\n"), "a=u1|1", 0);
-  assert_bad_data(repeated("a\n", " ", SABLE_MAX_ROW_LENGTH - 1, "1\n"), "the row is longer", 0);
-  assert_reads(repeated("title\n", "x", SABLE_MAX_ROW_LENGTH - 1, "\na\n1"), "a=u1|1",
+  assert_reads(repeated("a\n", " ", SABLE_MAX_ROW_SIZE - 2, "1\n"), "a=u1|1", 0);
+  assert_bad_data(repeated("a\n", " ", SABLE_MAX_ROW_SIZE - 1, "1\n"), "the row is longer", 0);
+  assert_reads(repeated("title\n", "x", SABLE_MAX_ROW_SIZE - 1, "\na\n1"), "a=u1|1",
                .options.skip_lines = 2);
-  assert_bad_data(repeated("title\n", "x", SABLE_MAX_ROW_LENGTH, "\na\n1"), "the row is longer",
+  assert_bad_data(repeated("title\n", "x", SABLE_MAX_ROW_SIZE, "\na\n1"), "the row is longer",
                   .options.skip_lines = 2);
   assert_reads(repeated("a\n0\n", "\n", SABLE_MAX_EMPTY_ROWS, "1"), "a=u1|0|1", 0);
 }
@@ -83,7 +83,7 @@ static void the_widest_table_comes_back_in_small_parts(void **state) {
   size_t size = 0;
   FILE *out = open_memstream(&csv, &size);
   for (size_t i = 0; i < SABLE_MAX_COLUMNS; i++)
-    (void)fprintf(out, "%sn%0*zu", i ? "," : "", SABLE_MAX_NAME_LENGTH - 1, i);
+    (void)fprintf(out, "%sn%0*zu", i ? "," : "", SABLE_MAX_NAME_SIZE - 1, i);
   for (size_t row = 0; row < ROWS; row++)
     for (size_t i = 0; i < SABLE_MAX_COLUMNS; i++)
       (void)fprintf(out, "%c%d", i ? ',' : '\n', wide_cell(row, i));
@@ -115,7 +115,7 @@ static void queries_have_a_length_and_a_number_of_functions(void **state) {
   assert_ok(sable_rlwe_secret_key_generate(&key, &params));
   sable_table *table = open_table(encrypt_text(key, "a\n7\n"));
 
-  const size_t room = SABLE_MAX_QUERY_LENGTH - strlen("SELECT aFROM t");
+  const size_t room = SABLE_MAX_QUERY_SIZE - strlen("SELECT aFROM t");
   assert_ok(prepare(table, repeated("SELECT a", " ", room, "FROM t")));
   assert_refused(prepare(table, repeated("SELECT a", " ", room + 1, "FROM t")), SABLE_ERROR_QUERY,
                  "longer than 65536");

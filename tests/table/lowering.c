@@ -77,7 +77,7 @@ static void mistakes_are_named_with_their_position(void **state) {
 /* A # in `item` becomes the number of its repetition. */
 static sable_status plan_repeated(const char *opening, const char *item, unsigned count,
                                   const char *closing) {
-  char *sql = malloc(SABLE_MAX_QUERY_LENGTH);
+  char *sql = malloc(SABLE_MAX_QUERY_SIZE);
   char *end = stpcpy(sql, opening);
   for (unsigned i = 0; i < count; i++) {
     char number[QUERY_TEXT_SIZE] = "";

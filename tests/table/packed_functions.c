@@ -273,7 +273,7 @@ static void the_cost_counts_the_products_of_functions_once(void **state) {
       sable_query_prepare(&query, on.table, "SELECT sigmoid(b), 1 - sigmoid(b) FROM t", NULL));
   assert_ok(sable_query_explain(test_stream, &cost, on.keys.server, query));
   assert_int_equal(cost.depth, info.depth);
-  assert_int_equal(cost.products, info.product_count);
+  assert_int_equal(cost.product_count, info.product_count);
   sable_query_free(query);
   packed_table_free(&on);
   sable_ckks_function_free(function);

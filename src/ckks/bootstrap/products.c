@@ -139,9 +139,9 @@ static sable_status maximum(sable_stream *stream, sbl_rlwe_array **out,
   return sbl_ckks_maximum(stream, out, sbl_evaluator_key(evaluator), relu, left, right, &refresher);
 }
 
-sable_status sable_ckks_evaluator_maximum(sable_stream *stream, sable_vectors **out,
-                                          const sable_ckks_evaluator *evaluator,
-                                          const sable_ckks_function *relu,
-                                          const sable_vectors *left, const sable_vectors *right) {
+sable_status sable_ckks_evaluator_max(sable_stream *stream, sable_vectors **out,
+                                      const sable_ckks_evaluator *evaluator,
+                                      const sable_ckks_function *relu, const sable_vectors *left,
+                                      const sable_vectors *right) {
   SBL_PUBLISH(stream, out, maximum(stream, &made, evaluator, relu, left, right));
 }

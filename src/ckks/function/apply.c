@@ -124,8 +124,8 @@ sable_status sable_ckks_apply(sable_stream *stream, sable_vectors **out,
   SBL_PUBLISH(stream, out, sbl_ckks_apply(stream, &made, key, function, in, NULL));
 }
 
-sable_status sable_ckks_maximum(sable_stream *stream, sable_vectors **out,
-                                const sable_server_key *key, const sable_ckks_function *relu,
-                                const sable_vectors *left, const sable_vectors *right) {
+sable_status sable_ckks_max(sable_stream *stream, sable_vectors **out, const sable_server_key *key,
+                            const sable_ckks_function *relu, const sable_vectors *left,
+                            const sable_vectors *right) {
   SBL_PUBLISH(stream, out, sbl_ckks_maximum(stream, &made, key, relu, left, right, NULL));
 }

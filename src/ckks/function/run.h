@@ -21,7 +21,7 @@ sable_status sbl_ckks_function_run(sable_stream *stream, sbl_rlwe_array **out,
                                    const sable_server_key *key, const sable_ckks_function *function,
                                    const sbl_rlwe_array *in, const sbl_ckks_refresher *refresher);
 
-/* sable_ckks_apply and sable_ckks_maximum, with all their checks, for SBL_PUBLISH. */
+/* sable_ckks_apply and sable_ckks_max, with all their checks, for SBL_PUBLISH. */
 sable_status sbl_ckks_apply(sable_stream *stream, sbl_rlwe_array **out, const sable_server_key *key,
                             const sable_ckks_function *function, const sable_vectors *in,
                             const sbl_ckks_refresher *refresher);

@@ -15,11 +15,11 @@
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 enum { INPUT_SIZE = 64, MAX_ROW_SIZE = 256 };
 #else
-enum { INPUT_SIZE = 1 << 16, MAX_ROW_SIZE = SABLE_MAX_ROW_LENGTH };
+enum { INPUT_SIZE = 1 << 16, MAX_ROW_SIZE = SABLE_MAX_ROW_SIZE };
 #endif
 
 /* libcsv keeps a closing quote, and a spare byte. */
-enum { CELL_BUFFER_SIZE = SABLE_MAX_CELL_LENGTH + 2 };
+enum { CELL_BUFFER_SIZE = SABLE_MAX_CELL_SIZE + 2 };
 
 struct sbl_csv {
   int descriptor;
@@ -239,7 +239,7 @@ static sbl_text trimmed(const char *start, const char *end) {
 
 static sable_status cell_too_long(const sbl_csv *csv) {
   return SBL_ROW_FAIL(&csv->row, "a cell is longer than %d bytes; is a closing quote missing?",
-                      SABLE_MAX_CELL_LENGTH);
+                      SABLE_MAX_CELL_SIZE);
 }
 
 /* libcsv has dropped the spaces and tabs outside quotes, so any at an end were meant. */
@@ -261,7 +261,7 @@ static void add_cell(sbl_csv *csv, const char *bytes, size_t length) {
 
 static void take_cell(void *bytes, size_t length, void *context) {
   sbl_csv *csv = context;
-  if (length > SABLE_MAX_CELL_LENGTH)
+  if (length > SABLE_MAX_CELL_SIZE)
     csv->failure = cell_too_long(csv);
   else if (csv->row.cell_count == SABLE_MAX_COLUMNS)
     csv->failure = SBL_ROW_FAIL(&csv->row, "there are more than %d cells", SABLE_MAX_COLUMNS);

@@ -11,7 +11,7 @@
 #include "table/files/dictionary.h"
 #include "table/files/fields.h"
 
-enum { MAX_SCHEMA_SIZE = SABLE_MAX_COLUMNS * (SABLE_MAX_NAME_LENGTH + 32) };
+enum { MAX_SCHEMA_SIZE = SABLE_MAX_COLUMNS * (SABLE_MAX_NAME_SIZE + 32) };
 
 sable_status sbl_sealed_copy(sbl_sealed *copy, const void *bytes, size_t size) {
   *copy = (sbl_sealed){0};

@@ -27,13 +27,13 @@ sable_status sbl_packed_explain(const sbl_job *job, sable_query_cost *cost) {
   const size_t group_count = sbl_packed_group_count(job->table);
   sbl_packed_trial trial = sbl_packed_trial_of(job);
   SBL_TRY(sbl_packed_trial_run(&trial));
-  cost->products = (uint64_t)count_products(job->plan) * group_count;
+  cost->product_count = (uint64_t)count_products(job->plan) * group_count;
   cost->depth = sbl_packed_deepest(job->plan)->depth;
-  cost->device_bytes =
+  cost->device_size =
       sbl_size_min(trial.batch.group_count, group_count) * trial.batch.group_bytes +
       (select->has_rows ? 0 : select->output_count * sbl_packed_fresh_size(trial.context)) +
-      (cost->products > 0 ? relinearization_size(job->key) : 0);
-  cost->result_bytes = (uint64_t)(select->has_rows ? group_count : 1) *
-                       (sbl_piece_frame_size(select->output_count) + trial.outputs_size);
+      (cost->product_count > 0 ? relinearization_size(job->key) : 0);
+  cost->result_size = (uint64_t)(select->has_rows ? group_count : 1) *
+                      (sbl_piece_frame_size(select->output_count) + trial.outputs_size);
   return SABLE_OK;
 }

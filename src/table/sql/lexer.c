@@ -124,7 +124,7 @@ char *sbl_token_name(const sbl_token *token) {
 }
 
 bool sbl_token_same_name(const sbl_token *left, const sbl_token *right) {
-  char name[SABLE_MAX_NAME_LENGTH + 1] = "";
+  char name[SABLE_MAX_NAME_SIZE + 1] = "";
   const sbl_text text = inner_text(left);
   if (text.length >= sizeof name)
     return false;

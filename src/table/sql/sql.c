@@ -167,8 +167,8 @@ static sable_status parse_ending(sbl_parser *parser) {
 
 sable_status sbl_sql_parse(sbl_statement *statement, const char *sql) {
   *statement = (sbl_statement){.sql = sql, .where = SBL_NONE, .group_by = SBL_NONE};
-  if (strnlen(sql, SABLE_MAX_QUERY_LENGTH + 1) > SABLE_MAX_QUERY_LENGTH)
-    return SBL_FAIL(SABLE_ERROR_QUERY, "the query is longer than %d bytes", SABLE_MAX_QUERY_LENGTH);
+  if (strnlen(sql, SABLE_MAX_QUERY_SIZE + 1) > SABLE_MAX_QUERY_SIZE)
+    return SBL_FAIL(SABLE_ERROR_QUERY, "the query is longer than %d bytes", SABLE_MAX_QUERY_SIZE);
   sbl_parser parser = {.statement = statement, .token.text = {sql, 0}};
   SBL_TRY(sbl_parser_advance(&parser));
   SBL_TRY(sbl_parser_expect(&parser, "SELECT", "SELECT"));

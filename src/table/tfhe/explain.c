@@ -174,9 +174,9 @@ static sable_status add_pass(estimate *e, sable_query_cost *cost) {
   add_loading(e);
   sbl_work_add(&e->work, e->engine, pass->once.program, 1, 1);
   sbl_work_add(&e->work, e->engine, pass->row.program, e->job->row_count, pass->chunk_lanes);
-  cost->device_bytes = sbl_size_max(cost->device_bytes, pass->peak_blocks * e->engine->block_size);
+  cost->device_size = sbl_size_max(cost->device_size, pass->peak_blocks * e->engine->block_size);
   if (pass->first_output == 0)
-    cost->result_bytes = add_result(e);
+    cost->result_size = add_result(e);
   return pass->plan->select.has_rows ? SABLE_OK : add_totals(e);
 }
 
@@ -209,9 +209,9 @@ sable_status sbl_tfhe_explain(sable_query_cost *cost, const sbl_engine *engine, 
   }
   const double compression =
       sbl_tfhe_compresses(engine) ? COMPRESSION_LOOKUPS * e.result_blocks : 0;
-  cost->bootstraps = (uint64_t)(e.work.bootstraps + e.bulk_bootstraps);
+  cost->bootstrap_count = (uint64_t)(e.work.bootstraps + e.bulk_bootstraps);
   cost->seconds =
       e.work.seconds + (e.bulk_bootstraps + compression) * sbl_engine_lookup_seconds(engine);
-  cost->device_bytes += key_size(&e) + e.result_scratch;
+  cost->device_size += key_size(&e) + e.result_scratch;
   return SABLE_OK;
 }

@@ -32,9 +32,9 @@ static sable_status check_new_name(const sable_schema *schema, sbl_text name) {
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a table has at most %d columns", SABLE_MAX_COLUMNS);
   if (name.length == 0)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "a column needs a name");
-  if (name.length > SABLE_MAX_NAME_LENGTH)
+  if (name.length > SABLE_MAX_NAME_SIZE)
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the name '%s' is longer than %d bytes; shorten it",
-                    sbl_excerpt_of(name).text, SABLE_MAX_NAME_LENGTH);
+                    sbl_excerpt_of(name).text, SABLE_MAX_NAME_SIZE);
   if (!sbl_text_printable(name))
     return SBL_FAIL(SABLE_ERROR_ARGUMENT, "the name '%s' is not printable text; save it as UTF-8",
                     sbl_excerpt_of(name).text);
