@@ -15,37 +15,39 @@ typedef enum sbl_relation {
 
 typedef enum sbl_plan_node_kind {
   /* Arithmetic. */
-  SBL_NODE_COLUMN, /* `part` of `column`, in this row */
-  SBL_NODE_CONSTANT,
-  SBL_NODE_RESCALE, /* the same number at a larger scale: its operand's integer times `constant` */
-  SBL_NODE_NEGATE,
-  SBL_NODE_ADD,      /* of two operands that have the node's scale */
-  SBL_NODE_SUBTRACT, /* likewise, and neither is a constant */
-  SBL_NODE_MULTIPLY, /* of two operands, perhaps one node twice, whose scales add up */
+  SBL_NODE_COLUMN = 0, /* `part` of `column`, in this row */
+  SBL_NODE_CONSTANT = 1,
+  SBL_NODE_RESCALE =
+      2, /* the same number at a larger scale: its operand's integer times `constant` */
+  SBL_NODE_NEGATE = 3,
+  SBL_NODE_ADD = 4,      /* of two operands that have the node's scale */
+  SBL_NODE_SUBTRACT = 5, /* likewise, and neither is a constant */
+  SBL_NODE_MULTIPLY = 6, /* of two operands, perhaps one node twice, whose scales add up */
   /* The rest needs TFHE. */
-  SBL_NODE_PARAMETER, /* `part` of `column`, in the one row of the parameters */
-  SBL_NODE_ENTRY,     /* word `part` of `entry`, in the dictionary of the table's `column` */
+  SBL_NODE_PARAMETER = 7, /* `part` of `column`, in the one row of the parameters */
+  SBL_NODE_ENTRY = 8,     /* word `part` of `entry`, in the dictionary of the table's `column` */
   /* These two truncate, as in C, and either operand may be a constant. For a divisor of 0 they give
    * any value of the node's type: if that can happen, the interval is the whole type. */
-  SBL_NODE_DIVIDE,
-  SBL_NODE_REMAINDER,
-  SBL_NODE_ABS,
-  SBL_NODE_LEAST, /* of two operands that have the node's scale; the last may be a constant */
-  SBL_NODE_GREATEST,
-  SBL_NODE_SELECT, /* a condition, then the values if it holds and if not, which may be constants */
+  SBL_NODE_DIVIDE = 9,
+  SBL_NODE_REMAINDER = 10,
+  SBL_NODE_ABS = 11,
+  SBL_NODE_LEAST = 12, /* of two operands that have the node's scale; the last may be a constant */
+  SBL_NODE_GREATEST = 13,
+  SBL_NODE_SELECT =
+      14, /* a condition, then the values if it holds and if not, which may be constants */
   /* The left side's k words and then the right's, each the most significant first. The first pair
    * that differs decides. With k > 1 no word is negative, any may be a constant, and the two of a
    * pair may differ in width. With k = 1 they have one scale, and only the last may be a constant.
    */
-  SBL_NODE_COMPARE,
-  SBL_NODE_NOT,
-  SBL_NODE_AND, /* of two or more different conditions */
-  SBL_NODE_OR,
+  SBL_NODE_COMPARE = 15,
+  SBL_NODE_NOT = 16,
+  SBL_NODE_AND = 17, /* of two or more different conditions */
+  SBL_NODE_OR = 18,
   /* These two are only in formulas, so no executor sees them. */
-  SBL_NODE_INPUT,  /* a decrypted output, or a group's key */
-  SBL_NODE_DECODE, /* a word of the text whose code in a dictionary is the operand */
+  SBL_NODE_INPUT = 19,  /* a decrypted output, or a group's key */
+  SBL_NODE_DECODE = 20, /* a word of the text whose code in a dictionary is the operand */
   /* This needs CKKS, and is in no formula. `entry` is its kind, and `constant` any stated gap. */
-  SBL_NODE_FUNCTION
+  SBL_NODE_FUNCTION = 21
 } sbl_plan_node_kind;
 
 #endif

@@ -1,6 +1,6 @@
 """The files that releases have stored still open, decrypt, and compute with today's code."""
 
-import hashlib
+import lzma
 import shutil
 from decimal import Decimal
 from pathlib import Path
@@ -18,21 +18,15 @@ RELEASES = sorted(
 )
 TOTALS = [3, Decimal("-15.75"), 173 / 3]
 ROWS = [[35, Decimal("1.50")], [72, Decimal("-20.25")], [69, Decimal("3.00")]]
+FORMULAS = [37, 157.25, -71 * 34, 2, 3, 37, 71, 173, 2]
 WITH_SERVER_KEY = ["tfhe", "bfv", "ckks"]
 
 
 def add_later_section(path):
     """As docs/file-format.md lets a later version do."""
-    old = path.read_bytes()
-    identity = old[56 + int.from_bytes(old[20:24], "little") :][:32]
-    index = int.from_bytes(old[-44:-40], "little")
-
-    def section(tag, index, content):
-        fields = tag + index.to_bytes(4, "little") + len(content).to_bytes(8, "little")
-        return fields + hashlib.sha256(identity + fields + content).digest() + content
-
-    assert old[-48:] == section(b"END ", index, b"")
-    path.write_bytes(old[:-48] + section(b"news", index, b"?") + section(b"END ", index + 1, b""))
+    header, sections = stored.split_file(path.read_bytes())
+    assert sections[-1] == (b"END ", b"")
+    path.write_bytes(stored.join_file(header, [*sections[:-1], (b"news", b"?"), sections[-1]]))
 
 
 @pytest.fixture(scope="module", params=[*RELEASES, None], ids=lambda p: p.name if p else "later")
@@ -95,16 +89,24 @@ def test_tables_answer_new_queries(release, name, file, device):
     assert_rows(result.decrypt(keys), [[34**2 + 71**2 + 68**2]])
 
 
-@pytest.mark.parametrize("name", WITH_SERVER_KEY)
-def test_partial_results_merge_with_new_ones(release, name, device):
+@pytest.mark.parametrize(
+    ("name", "file", "sql", "rows"),
+    [
+        *((name, "partial", stored.TOTALS, [TOTALS]) for name in WITH_SERVER_KEY),
+        ("tfhe", "partial-formulas", stored.FORMULAS, [FORMULAS]),
+        ("tfhe", "partial-rows", stored.ROWS, ROWS),
+    ],
+    ids=[*WITH_SERVER_KEY, "formulas", "rows"],
+)
+def test_partial_results_merge_with_new_ones(release, name, file, sql, rows, device):
     keys = sable.Keys.load(release / name)
-    query = sable.Table.load(release / name / "table")._prepare(stored.TOTALS, None)
+    query = sable.Table.load(release / name / "table")._prepare(sql, None)
     server, options = keys.server._handle, struct("sable_query_options")
-    partial = create(lib.sable_partial_load, OUT, c_path(release / name / "partial"))
+    partial = create(lib.sable_partial_load, OUT, c_path(release / name / file))
     last_row = device._create(lib.sable_query_run, OUT, server, query, 2, 1, options)
     call(lib.sable_partial_merge, partial, last_row)
     result = sable.Result(device._create(lib.sable_query_finish, OUT, server, query, partial))
-    assert_rows(result.decrypt(keys), [TOTALS])
+    assert_rows(result.decrypt(keys), rows)
 
 
 @pytest.mark.parametrize("name", ["tfhe-default", "tfhe"])
@@ -127,6 +129,51 @@ def test_parameters_and_categories_serve_a_query(release, device):
     assert result.decrypt(keys).rows == [("Nuuk", 0), ("Oslo", 1)]
 
 
+def test_rarer_layouts_decrypt(release, device):
+    folder = release / "tfhe"
+    secret = secret_key(folder)
+    assert_rows(sable.Result.load(folder / "formulas").decrypt(secret), [FORMULAS])
+    both = sable.Table.load(folder / "table", folder / "later-table")
+    assert both.decrypt(secret)["city"].tolist() == [*stored.TEXTS["city"], "Lima"]
+    long_table = sable.Table.load(folder / "long-table")
+    assert long_table.decrypt(secret)["bit"].tolist() == stored.LONG_COLUMN
+    computed = tfhe.load(folder / "computed-integers", device=device)
+    assert computed.decrypt(secret).tolist() == [~x for x in stored.INTEGERS]
+
+
+def test_several_plaintext_primes_decrypt(release):
+    folder = release / "bfv-wide"
+    secret = secret_key(folder)
+    assert sable.Table.load(folder / "table").decrypt(secret)["n"].tolist() == stored.WIDE_NUMBERS
+    assert sable.Result.load(folder / "totals").decrypt(secret).rows == [
+        (sum(stored.WIDE_NUMBERS),)
+    ]
+
+
+def test_a_key_for_gates_looks_up(release, device):
+    folder = release / "tfhe-gates"
+    server = sable.ServerKey.load(folder / "server.key")._handle
+    packed = create(lib.sable_tfhe_packed_load, OUT, c_path(folder / "blocks"))
+    blocks = device._create(lib.sable_tfhe_blocks_unpack, OUT, server, packed, 0, 2)
+    flipped = device._create(lib.sable_tfhe_blocks_lookup, OUT, server, blocks, [1, 0], 1, ffi.NULL)
+    packed = device._create(lib.sable_tfhe_blocks_pack, OUT, flipped)
+    values = ffi.new("uint32_t[]", 2)
+    call(lib.sable_tfhe_packed_decrypt, values, 2, secret_key(folder)._handle, packed, 0)
+    assert list(values) == [1, 0]
+
+
+@pytest.mark.parametrize("folder", RELEASES, ids=lambda path: path.name)
+def test_the_shapes_of_a_default_server_key_still_pass(folder, tmp_path):
+    path = tmp_path / "server.key"
+    with lzma.open(folder / "hollow-server.key.xz") as hollow, path.open("wb") as whole:
+        shutil.copyfileobj(hollow, whole)
+    server = sable.ServerKey.load(path)
+    path.unlink()
+    table = sable.Table.load(folder / "tfhe-default" / "public-table")
+    assert not server.insecure
+    assert table.explain(server, stored.GROUPS, device="cpu").bootstrap_count > 0
+
+
 @pytest.mark.parametrize("file", ["integers", "public-integers"])
 def test_integers_take_a_wide_lookup(release, file, device):
     keys = sable.Keys.load(release / "tfhe")
@@ -134,11 +181,12 @@ def test_integers_take_a_wide_lookup(release, file, device):
     assert squares.decrypt(keys).tolist() == [x * x for x in stored.INTEGERS]
 
 
-@pytest.mark.parametrize("file", ["wrapped-key", "public-wrapped-key"])
+@pytest.mark.parametrize("file", ["wrapped-key", "public-wrapped-key", "long-wrapped-key"])
 def test_wrapped_keys_transcipher(release, file, device):
     folder = release / "tfhe"
     keys, wrapped = sable.Keys.load(folder), sable.WrappedKey.load(folder / file)
-    upload = sable.Cipher("aes-128-ctr", stored.AES_KEY).encrypt(bytes([3, 50]), stored.IV)
+    key = stored.LONG_AES_KEY if file == "long-wrapped-key" else stored.AES_KEY
+    upload = sable.Cipher(f"aes-{8 * len(key)}-ctr", key).encrypt(bytes([3, 50]), stored.IV)
     new = sable.transcipher(keys, wrapped, upload, stored.IV, stored.RECORD_TYPES, device=device)
     table = sable.Table.load(folder / "transciphered", new)
     answer = table.query(keys, "SELECT * FROM t", device=device).decrypt(keys)
