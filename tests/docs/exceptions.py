@@ -4,7 +4,7 @@
 NOT_RUN = {
     ("README.md", "make demo"): ("it runs the tests", ".ci/run"),
     ("building.md", "make\n"): ("it builds, and installs in your home", "tests/install/prefix.sh"),
-    ("building.md", "make CMAKE_OPTIONS"): ("it builds, and needs nvcc", ".ci/run"),
+    ("building.md", "make CMAKE_OPTIONS"): ("it builds", "tests/install/architectures.sh"),
     ("building.md", "cc query.c"): ("it needs an installation", "tests/install/prefix.sh"),
     ("building.md", "cmake_minimum"): ("it needs an installation", "tests/install/prefix.sh"),
     ("building.md", "openssl list"): ("it needs an installation", "tests/install/prefix.sh"),

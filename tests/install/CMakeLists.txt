@@ -16,7 +16,7 @@ add_install_test(completion)
 # Other programs cannot load a library that was built with the sanitizers.
 if(NOT SABLE_SANITIZE)
   add_install_test(components)
-  foreach(name prefix deb fetch)
+  foreach(name prefix deb fetch architectures)
     add_install_test(${name} LABELS slow)
   endforeach()
 endif()
