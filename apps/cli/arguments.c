@@ -119,8 +119,9 @@ static int parse_and_run(cli_arguments *arguments, int argc, char **argv) {
   const getopt_tables tables = make_tables(arguments->verb);
   for (int code, index = -1;
        (code = getopt_long(argc, argv, tables.letters, tables.names, &index)) != -1; index = -1) {
-    if (index >= 0)
-      CLI_TRY(check_spelling(arguments->verb, tables.names[index].name, argv));
+    const char *long_name = index < 0 ? NULL : tables.names[index].name;
+    if (long_name)
+      CLI_TRY(check_spelling(arguments->verb, long_name, argv));
     if (code == 'h') {
       print_help(arguments->verb);
       return CLI_DONE;
