@@ -140,7 +140,6 @@ def encrypt_csv(
     progress: Progress | None = None,
 ) -> Table:
     """Encrypts a CSV file, with the options of `sable encrypt`. Its notes become warnings."""
-    refuse_replacing(path, [csv])
     model = None if like is None else _model(like, path, types, columns)
     schema = make_schema(types or {}) if model is None else model._schema
     wanted = columns if model is None else model.types

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from ._callback import Progress, row_progress
 from ._ffi import OUT, CData, StrPath, c_path, c_text, call, create, ffi, lib, struct, text
 from ._schema import describe_columns
-from ._table_file import TableFile, refuse_replacing
+from ._table_file import TableFile
 from .answer import Answer, decrypt_answer
 from .device import Device, DeviceLike
 from .errors import ArgumentError
@@ -121,8 +121,6 @@ class Table:
         """
         server = server_of(key)._handle
         query = self._prepare(sql, parameters)
-        inputs = self._files + ([] if parameters is None else parameters._files)
-        refuse_replacing(path, (file.path for file in inputs))
         device = Device(device)
         with row_progress(progress) as report:
             options = struct("sable_query_options", progress=report)
