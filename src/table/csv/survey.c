@@ -107,7 +107,7 @@ void sbl_survey_tell_guess(const sbl_survey *survey, const sbl_column *column,
 
 void sbl_survey_add_marks(sbl_survey *survey, const sbl_csv_cell *cell) {
   const sbl_text text = cell->text;
-  if (cell->rules->options.decimal_mark || survey->point_is_decimal)
+  if (survey->point_is_decimal)
     return;
   const bool has_comma = memchr(text.bytes, ',', text.length) != NULL;
   if (!has_comma && !memchr(text.bytes, '.', text.length))
@@ -118,8 +118,7 @@ void sbl_survey_add_marks(sbl_survey *survey, const sbl_csv_cell *cell) {
   keep_first(&survey->doubtful, cell);
 }
 
-/* 1,234 is always in doubt. 1.234 is where the file seems to come from a land of the decimal comma.
- */
+/* 1,234 is always in doubt. 1.234 is where semicolons or other cells hint at a decimal comma. */
 sable_status sbl_survey_check_marks(const sbl_survey *survey, const sbl_column *column,
                                     const sbl_csv_rules *rules) {
   if (column->kind != SBL_COLUMN_NUMBER || survey->doubtful.line == 0 || survey->point_is_decimal)

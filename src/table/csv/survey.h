@@ -26,7 +26,7 @@ typedef struct sbl_survey {
 
   bool point_is_decimal; /* some number cannot be read with a decimal comma */
   sbl_witness doubtful;  /* the first that can, as another number */
-  bool has_comma;
+  bool has_comma;        /* some number has one, so the doubt holds in any file */
 } sbl_survey;
 
 /* Takes a cell of an open column that is not NULL. */
@@ -36,8 +36,8 @@ sable_status sbl_survey_add(sbl_survey *survey, const sbl_csv_cell *cell);
 sable_status sbl_survey_settle(const sbl_survey *survey, sbl_column *column,
                                const sbl_csv_rules *rules);
 
-/* Takes any cell that is not NULL. The second, after the last, refuses a column of numbers that
- * could all be read with either decimal mark. */
+/* Takes any cell that is not NULL, if no option names the decimal mark. The second, after the last,
+ * refuses a column of numbers that could all be read with either decimal mark. */
 void sbl_survey_add_marks(sbl_survey *survey, const sbl_csv_cell *cell);
 sable_status sbl_survey_check_marks(const sbl_survey *survey, const sbl_column *column,
                                     const sbl_csv_rules *rules);

@@ -14,19 +14,24 @@ static void start_pass(sbl_csv_table *table) {
   table->body = (sbl_csv_body){.header = &table->header, .options = &table->rules.options};
 }
 
+static void survey_marks(sbl_csv_table *table, const sbl_csv_row *row) {
+  for (size_t i = 0; i < row->cell_count && !table->rules.has_decimal_comma; i++)
+    table->rules.has_decimal_comma = sbl_csv_has_decimal_comma(row->cells[i]);
+  for (size_t i = 0; i < table->schema->column_count; i++) {
+    const sbl_csv_cell cell = cell_of(table, row, i);
+    if (!sbl_csv_cell_is_null(&cell))
+      sbl_survey_add_marks(&table->surveys[i], &cell);
+  }
+}
+
 /* Gives NULL after the last row. */
 static sable_status next_row(sbl_csv_table *table, const sbl_csv_row **row) {
   SBL_TRY(sbl_csv_body_next(&table->body, row));
   if (*row && table->body.row_count == 1 && sbl_csv_may_be_header(*row))
     table->rules.line_of_words = (*row)->line;
   table->rules.row_is_empty = *row && (*row)->filled_count == 0;
-  for (size_t i = 0; *row && i < (*row)->cell_count && !table->rules.has_decimal_comma; i++)
-    table->rules.has_decimal_comma = sbl_csv_has_decimal_comma((*row)->cells[i]);
-  for (size_t i = 0; *row && i < table->schema->column_count; i++) {
-    const sbl_csv_cell cell = cell_of(table, *row, i);
-    if (!sbl_csv_cell_is_null(&cell))
-      sbl_survey_add_marks(&table->surveys[i], &cell);
-  }
+  if (*row && !table->rules.options.decimal_mark)
+    survey_marks(table, *row);
   return SABLE_OK;
 }
 
