@@ -17,8 +17,8 @@ typedef enum sbl_plan_node_kind {
   /* Arithmetic. */
   SBL_NODE_COLUMN = 0, /* `part` of `column`, in this row */
   SBL_NODE_CONSTANT = 1,
-  SBL_NODE_RESCALE =
-      2, /* the same number at a larger scale: its operand's integer times `constant` */
+  /* The same number at a larger scale: its operand's integer times `constant`. */
+  SBL_NODE_RESCALE = 2,
   SBL_NODE_NEGATE = 3,
   SBL_NODE_ADD = 4,      /* of two operands that have the node's scale */
   SBL_NODE_SUBTRACT = 5, /* likewise, and neither is a constant */
@@ -33,8 +33,8 @@ typedef enum sbl_plan_node_kind {
   SBL_NODE_ABS = 11,
   SBL_NODE_LEAST = 12, /* of two operands that have the node's scale; the last may be a constant */
   SBL_NODE_GREATEST = 13,
-  SBL_NODE_SELECT =
-      14, /* a condition, then the values if it holds and if not, which may be constants */
+  /* A condition, then the values if it holds and if not, which may be constants. */
+  SBL_NODE_SELECT = 14,
   /* The left side's k words and then the right's, each the most significant first. The first pair
    * that differs decides. With k > 1 no word is negative, any may be a constant, and the two of a
    * pair may differ in width. With k = 1 they have one scale, and only the last may be a constant.
